@@ -1,0 +1,50 @@
+import nx from '@nx/eslint-plugin';
+import { defineConfig, globalIgnores } from 'eslint/config';
+import typescript from 'typescript-eslint';
+
+const source = ['apps/*/src/**/*.ts', 'libs/*/src/**/*.ts', 'services/*/src/**/*.ts'];
+
+export default defineConfig(
+  globalIgnores(['dist', '.nx', '.cache', '**/generated']),
+  typescript.configs.recommended,
+  {
+    plugins: { '@nx': nx },
+    rules: {
+      eqeqeq: 'error',
+      '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true, argsIgnorePattern: '^_' }],
+      '@nx/enforce-module-boundaries': [
+        'error',
+        {
+          checkDynamicDependenciesExceptions: ['@charter/.*'],
+          depConstraints: [
+            { sourceTag: 'lib', onlyDependOnLibsWithTags: ['lib'] },
+            { sourceTag: 'service', onlyDependOnLibsWithTags: ['lib'] },
+            { sourceTag: 'app', onlyDependOnLibsWithTags: ['lib', 'service'] },
+          ],
+        },
+      ],
+    },
+  },
+  {
+    files: source,
+    ignores: ['**/*.test.ts'],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      '@typescript-eslint/explicit-module-boundary-types': 'error',
+      '@typescript-eslint/no-floating-promises': 'error',
+      '@typescript-eslint/no-misused-promises': 'error',
+    },
+  },
+  {
+    files: ['services/*/src/rules/**', 'libs/permissions/src/**'],
+    ignores: ['**/*.test.ts'],
+    rules: {
+      'no-restricted-imports': ['error', { patterns: ['@nestjs/*', 'node:fs*', 'node:timers*'] }],
+      'no-restricted-properties': [
+        'error',
+        { object: 'Date', property: 'now' },
+        { object: 'Math', property: 'random' },
+      ],
+    },
+  },
+);

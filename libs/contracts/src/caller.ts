@@ -1,0 +1,65 @@
+export const TIERS = ['auditor', 'maker', 'manager', 'executive'] as const;
+export type Tier = (typeof TIERS)[number];
+
+/** A person. `roles` are the names that approver lists use: `member:NAME`, `tier:TIER`, `group:NAME`. */
+export interface MemberCaller {
+  kind: 'member';
+  name: string;
+  tier: Tier;
+  roles: string[];
+  workspace: string;
+  workspaces: string[];
+}
+
+/** An agent. `owner` is the member or workload that it acts for. */
+export interface SessionCaller {
+  kind: 'session';
+  session: string;
+  agent: string;
+  owner: string;
+  workspace: string;
+  /** A session that has timed out may still wait for its actions, and nothing else. */
+  timedOut: boolean;
+}
+
+/** A program with an identity of its own, such as a Kubernetes service account. */
+export interface WorkloadCaller {
+  kind: 'workload';
+  name: string;
+  workspace: string;
+}
+
+/** Who is asking. Only policy derives one, and only from a credential. */
+export type Caller = MemberCaller | SessionCaller | WorkloadCaller;
+
+/** Where an event belongs, whose authority it used (`principal`) and who did it (`actor`). */
+export interface Attribution {
+  /** `ORG` for events that concern the whole organisation. */
+  workspace: string;
+  principal: string;
+  actor: string;
+}
+
+export const ORG = '*';
+
+export function attribute(caller: Caller, workspace: string = caller.workspace): Attribution {
+  if (caller.kind === 'session') return { workspace, principal: caller.owner, actor: caller.session };
+  const principal = `${caller.kind}:${caller.name}`;
+  return { workspace, principal, actor: principal };
+}
+
+/** For what a service does by itself, such as noticing that time has run out. */
+export function byService(service: string, workspace: string): Attribution {
+  return { workspace, principal: `service:${service}`, actor: `service:${service}` };
+}
+
+/** One person must hold a role from every list. */
+export type Approvers = string[][];
+
+export function mayDecide(caller: Caller, approvers: Approvers): boolean {
+  return (
+    caller.kind === 'member' &&
+    caller.tier !== 'auditor' &&
+    approvers.every((roles) => roles.some((role) => caller.roles.includes(role)))
+  );
+}

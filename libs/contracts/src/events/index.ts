@@ -1,0 +1,41 @@
+import type { Attribution } from '../caller.ts';
+import { CONTROL_VERSIONS, type ControlContent, type ControlFacts } from './control.ts';
+import { SESSION_VERSIONS, type SessionContent, type SessionFacts } from './session.ts';
+
+/** The permanent part of each type of event. Deciders fold nothing else. */
+export interface Facts extends ControlFacts, SessionFacts {}
+
+/** The erasable part, for the types that have one. */
+export interface Contents extends ControlContent, SessionContent {}
+
+export type EventType = keyof Facts;
+export type ContentOf<Type extends EventType> = Type extends keyof Contents ? Contents[Type] : never;
+
+/** The schema version that each type is written with. A reader fails on any type or version not listed. */
+export const EVENT_VERSIONS: Record<EventType, number> = { ...CONTROL_VERSIONS, ...SESSION_VERSIONS };
+
+/** An event that a rule wants recorded. */
+export type Draft<Type extends EventType = EventType> = {
+  [T in Type]: { type: T; by: Attribution; facts: Facts[T]; content?: ContentOf<T>; causes?: string[] };
+}[Type];
+
+export interface Envelope extends Attribution {
+  id: string;
+  stream: string;
+  revision: number;
+  v: number;
+  /** Milliseconds since the epoch: the time that the rule decided with. */
+  at: number;
+  /** Ids of the records that led to this one. */
+  causes?: string[];
+  /** A W3C `traceparent`. */
+  trace?: string;
+  /** The hash of the stream's previous event. */
+  previous: string | null;
+  /** Which key encrypts the content, and the salted hash that commits to it. */
+  sealed?: { key: string; digest: string };
+}
+
+export type Event<Type extends EventType = EventType> = {
+  [T in Type]: Envelope & { type: T; facts: Facts[T] };
+}[Type];

@@ -1,0 +1,121 @@
+import type { Approvers } from '../caller.ts';
+import type { SignedGrant } from '../grant.ts';
+import type { Micros } from '../money.ts';
+
+/** One exact call, as the gateway describes it. */
+export interface Call {
+  id: string;
+  session: string;
+  action: string;
+  permission: string;
+  /** Whether it can change anything. */
+  effect: boolean;
+  price: Micros;
+  /** A digest of the integration's and the action's definition. */
+  definition: string;
+  /** Facts read from the other system, such as a pull request's head. */
+  observed?: Record<string, string>;
+}
+
+/** What a decision was made from, besides the call, so that it can be derived again. */
+export interface Basis {
+  agent: string;
+  /** The revision of the control stream that it saw. */
+  control: number;
+  charter: number;
+  /** The version of the rule semantics. */
+  semantics: number;
+  /** The deciding rule's id. */
+  rule?: string;
+}
+
+/** How a repeat of the call is recognised. All are keyed digests, so they disclose nothing once erased. */
+export interface Repeatable {
+  /** Of the action and its final arguments. */
+  digest?: string;
+  /** Of the idempotency key, and of the call as it was asked for under that key. */
+  key?: { id: string; asked: string };
+}
+
+export type Outcome = 'done' | 'failed' | 'unknown';
+
+/** A root session and its descendants share one stream of these. Policy is its only writer. */
+export interface SessionFacts {
+  'session.started': {
+    session: string;
+    parent?: string;
+    agent: string;
+    /** The patterns that it was narrowed to. Left out, a root session has its whole profile. */
+    permissions?: string[];
+    budget: Micros | null;
+    expiresAt: number;
+    tokenHash: string;
+    /** The member's token that started the tree. Revoking it ends the tree. */
+    startedWith?: string;
+    control: number;
+    charter: number;
+  };
+  'session.timed-out': { session: string };
+  'session.ended': { session: string; why: string };
+  'grant.issued': { grant: string; session: string; rule: string; charter: number; signed: SignedGrant };
+
+  'action.denied': Call & Basis & { reason: string };
+  'action.proposed': Call & Basis & Repeatable & { reason: string; approvers: Approvers; expiresAt: number };
+  /** Also the claim: only the attempt that was given this event may send, and only until the deadline. */
+  'action.authorised': Call & Basis & Repeatable & { grant: string; approval?: string; deadline: number };
+  /** A control event came before the authorisation, so it never runs. */
+  'action.voided': { id: string };
+  'action.finished': { id: string; outcome: Outcome };
+  'action.resolved': { id: string; done: boolean };
+
+  'permission.requested': {
+    id: string;
+    session: string;
+    agent: string;
+    permission: string;
+    /** Milliseconds that it holds once approved. */
+    lasts?: number;
+    approvers: Approvers;
+    expiresAt: number;
+  };
+  /** `about` is the action or the request. */
+  'approval.granted': { about: string; grant: string; charter: number; signed: SignedGrant };
+  'approval.rejected': { about: string };
+  'approval.lapsed': { about: string; reason: string };
+  /** Someone who may not decide tried to. */
+  'approval.refused': { about: string; reason: string };
+}
+
+type Arguments = { args: Record<string, unknown> };
+type Note = { reason: string };
+
+export interface SessionContent {
+  'session.started': { task: string };
+  'action.denied': Arguments;
+  'action.proposed': Arguments;
+  /** Left out after an approval, whose proposal holds them. */
+  'action.authorised': Arguments;
+  'action.finished': { result?: unknown; reason?: string };
+  'action.resolved': Note;
+  'permission.requested': Note;
+  'approval.granted': Note;
+  'approval.rejected': Note;
+}
+
+export const SESSION_VERSIONS: Record<keyof SessionFacts, number> = {
+  'session.started': 1,
+  'session.timed-out': 1,
+  'session.ended': 1,
+  'grant.issued': 1,
+  'action.denied': 1,
+  'action.proposed': 1,
+  'action.authorised': 1,
+  'action.voided': 1,
+  'action.finished': 1,
+  'action.resolved': 1,
+  'permission.requested': 1,
+  'approval.granted': 1,
+  'approval.rejected': 1,
+  'approval.lapsed': 1,
+  'approval.refused': 1,
+};

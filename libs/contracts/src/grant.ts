@@ -1,0 +1,27 @@
+/** What policy signs: one permission of one session, or one approval. */
+export interface Grant {
+  id: string;
+  workspace: string;
+  session: string;
+  /** A pattern; for an approved action, its exact permission. */
+  scope: string;
+  constraints: {
+    rule?: string;
+    when?: string;
+    /** An approval covers this call and no other. */
+    call?: { id: string; digest: string; definition: string; observed?: Record<string, string> };
+  };
+  expiresAt: number;
+  charter: number;
+  /** Whose approval it needed and got, or null where the rule needs none. */
+  approval: { id: string; by: string } | null;
+}
+
+export interface SignedGrant {
+  /** A `Grant` as JSON. The signature covers these bytes. */
+  statement: string;
+  /** The id of the signing key. */
+  key: string;
+  /** Ed25519, in base64url. */
+  signature: string;
+}

@@ -1,0 +1,21 @@
+export * from './caller.ts';
+export * from './events/index.ts';
+export type * from './events/session.ts';
+export * from './grant.ts';
+export * from './ids.ts';
+export * from './limits.ts';
+export * from './message.ts';
+export * from './money.ts';
+export * from './problem.ts';
+export * as verbs from './verbs/index.ts';
+export {
+  ACTION_STATES,
+  ACTION_TYPES,
+  httpStatusOf,
+  type ActionState,
+  type ActionView,
+  type RecordedAction,
+} from './verbs/actions.ts';
+export type { GraphEdge, GraphNode, QueueItem, QueueKind, Settlement } from './verbs/decisions.ts';
+export type { HeldPermission } from './verbs/sessions.ts';
+export type { InputOf, OutputOf, Verb, VerbRequest } from './verbs/verb.ts';

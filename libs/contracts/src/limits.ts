@@ -1,0 +1,16 @@
+const MiB = 1024 * 1024;
+
+/** What the system refuses to go beyond. The user manual lists the same figures. */
+export const LIMITS = {
+  requestBytes: 4 * MiB,
+  charterBytes: 24 * MiB,
+  upstreamReplyBytes: 8 * MiB,
+  nesting: 64,
+  delegationDepth: 16,
+  sessionsPerRoot: 10_000,
+  pendingPerRoot: 1_000,
+  commandsWaitingPerStream: 4_096,
+  callsInFlight: 8_192,
+  pageSize: 1_000,
+  waitSeconds: 3_600,
+} as const;

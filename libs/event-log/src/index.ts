@@ -1,0 +1,5 @@
+export * from './content.ts';
+export * from './envelope.ts';
+export * from './journal.ts';
+export * from './snapshots.ts';
+export * from './store.ts';

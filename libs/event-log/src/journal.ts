@@ -1,0 +1,48 @@
+import { createHmac } from 'node:crypto';
+import type { ContentOf, Event, EventType } from '@charter/contracts';
+import { configure } from 'safe-stable-stringify';
+import { openContent, type ContentKeys } from './content.ts';
+import { decode } from './envelope.ts';
+import type { EventStore, Page, Position } from './store.ts';
+
+export interface Entry<Type extends EventType = EventType> {
+  event: Event<Type>;
+  /** Left out if there was none, or if it has been erased. */
+  content?: ContentOf<Type>;
+}
+
+const canonical = configure({ deterministic: true });
+
+/** The same for equal JSON in any key order. Being keyed, it cannot be guessed at once the key is destroyed. */
+export function fingerprint(key: Buffer, value: unknown): string {
+  return createHmac('sha256', key)
+    .update(canonical(value) ?? '')
+    .digest('base64url');
+}
+
+/** The log as services read it: typed events, checked against their hashes. Deciders do the writing. */
+export class Journal {
+  readonly store: EventStore;
+  readonly keys: ContentKeys;
+
+  constructor(store: EventStore, keys: ContentKeys) {
+    this.store = store;
+    this.keys = keys;
+  }
+
+  /** The event that a stream and revision cite, with its content. */
+  async entry<Type extends EventType>(stream: string, revision: number): Promise<Entry<Type>> {
+    const [record] = await this.store.read(stream, revision, 1);
+    if (!record) throw new Error(`Stream ${stream} has no event ${revision}`);
+    const event = decode(record) as Event<Type>;
+    const { sealed } = event as Event;
+    const key = sealed && (await this.keys.find(sealed.key));
+    if (!sealed || !key || !record.content) return { event };
+    return { event, content: openContent(key, record.content, sealed.digest) as ContentOf<Type> };
+  }
+
+  async readAll(after: Position, limit: number, types?: readonly EventType[]): Promise<Page<Event>> {
+    const page = await this.store.readAll(after, { limit, types });
+    return { ...page, items: page.items.map(decode) };
+  }
+}

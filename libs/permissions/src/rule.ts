@@ -1,0 +1,51 @@
+export type Decision = 'auto' | 'approve' | 'deny';
+
+export interface Limit {
+  /** Names the running total. It stays the same when `max`, or the order of the rules, changes. */
+  id: string;
+  /** CEL for what one call adds. Left out, each call adds 1. */
+  sum?: string;
+  max: number;
+  /** Milliseconds. */
+  per: number;
+}
+
+/** One line of a trust profile, as plain JSON. */
+export interface Rule {
+  /** `rul_` and a digest of the workspace, the agent and what the rule says. */
+  id: string;
+  pattern: string;
+  mode: Decision;
+  delegatable: boolean;
+  /** `member:NAME`, `tier:TIER`, `group:NAME` or `session-owner`. */
+  approvers: string[];
+  when?: string;
+  unless?: string;
+  limit?: Limit;
+  expiresAt?: number;
+  attention?: 'silent' | 'inform' | 'interrupt';
+  /** Where it was written: `charter.yaml:12`. */
+  source?: string;
+}
+
+export interface Query {
+  permission: string;
+  args: Record<string, unknown>;
+  now: number;
+}
+
+export interface Verdict {
+  decision: Decision;
+  /** The deciding rule. Left out only for a denial that no rule caused. */
+  rule?: Rule;
+  /** A sentence for the agent and the approver. It never quotes an argument. */
+  reason: string;
+  /** For `approve`: one person must be in every list. */
+  approvers: string[][];
+  /** Rules whose `unless` must be cleared before an `auto` may run. */
+  unless: Rule[];
+  /** Limits that an `auto` must stay within, with what this call adds to each. */
+  limits: { rule: Rule; limit: Limit; amount: number }[];
+  /** The loudest that any matching rule asks for. */
+  attention: 'silent' | 'inform' | 'interrupt';
+}
