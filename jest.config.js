@@ -2,10 +2,8 @@ import { readFileSync } from 'node:fs';
 
 const { paths } = JSON.parse(readFileSync(new URL('tsconfig.base.json', import.meta.url))).compilerOptions;
 
-export default {
+const common = {
   roots: ['apps', 'libs', 'services', 'test'],
-  testMatch: ['**/*.test.ts'],
-  testTimeout: 60_000,
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: Object.fromEntries(
     Object.entries(paths).map(([name, [file]]) => [`^${name}$`, `<rootDir>/${file}`]),
@@ -22,4 +20,24 @@ export default {
       },
     ],
   },
+};
+
+const project = (displayName, folders, more) => ({
+  ...common,
+  displayName,
+  testMatch: folders.map((folder) => `<rootDir>/${folder}/**/*.test.ts`),
+  ...more,
+});
+
+export default {
+  testTimeout: 60_000,
+  globalSetup: '<rootDir>/test/support/global-setup.mjs',
+  globalTeardown: '<rootDir>/test/support/global-teardown.mjs',
+  projects: [
+    project('unit', ['apps', 'libs', 'services', 'test/package', 'test/bench']),
+    ...['embedded', 'cluster', 'cluster-esdb'].map((topology) =>
+      project(topology, ['test/system'], { globals: { CHARTER_TOPOLOGY: topology } }),
+    ),
+    project('operations', ['test/cluster']),
+  ],
 };
