@@ -36,7 +36,7 @@ export default defineConfig(
     },
   },
   {
-    files: ['services/*/src/rules/**', 'libs/permissions/src/**'],
+    files: ['services/*/src/rules/**', 'libs/permissions/src/**', 'libs/authority/src/**'],
     ignores: ['**/*.test.ts'],
     rules: {
       'no-restricted-imports': ['error', { patterns: ['@nestjs/*', 'node:fs*', 'node:timers*'] }],

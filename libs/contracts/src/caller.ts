@@ -9,6 +9,8 @@ export interface MemberCaller {
   roles: string[];
   workspace: string;
   workspaces: string[];
+  /** The id of the token that they used, unless their identity provider vouched for them. */
+  token?: string;
 }
 
 /** An agent. `owner` is the member or workload that it acts for. */

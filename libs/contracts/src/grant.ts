@@ -25,3 +25,18 @@ export interface SignedGrant {
   /** Ed25519, in base64url. */
   signature: string;
 }
+
+const DIGEST_LENGTH = 24;
+
+/** A call's `definition`. Policy knows the integration's part of it; only the gateway knows the action's. */
+export function definitionOf(integrationDigest: string, actionDigest: string): string {
+  return `${integrationDigest.slice(-DIGEST_LENGTH)}.${actionDigest.slice(-DIGEST_LENGTH)}`;
+}
+
+export function isDefinedBy(definition: string, integrationDigest: string): boolean {
+  return definition.startsWith(definitionOf(integrationDigest, ''));
+}
+
+export function integrationOf(action: string): string {
+  return action.split(':', 1)[0] ?? '';
+}

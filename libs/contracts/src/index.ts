@@ -1,6 +1,10 @@
 export * from './caller.ts';
 export * from './events/index.ts';
+export type * from './events/control.ts';
+export type * from './events/limits.ts';
 export type * from './events/session.ts';
+export * as policy from './messages/policy.ts';
+export type * from './messages/policy.ts';
 export * from './grant.ts';
 export * from './ids.ts';
 export * from './limits.ts';
@@ -19,3 +23,4 @@ export {
 export type { GraphEdge, GraphNode, QueueItem, QueueKind, Settlement } from './verbs/decisions.ts';
 export type { HeldPermission } from './verbs/sessions.ts';
 export type { InputOf, OutputOf, Verb, VerbRequest } from './verbs/verb.ts';
+export * from './tokens.ts';

@@ -3,3 +3,5 @@ export * from './envelope.ts';
 export * from './journal.ts';
 export * from './snapshots.ts';
 export * from './store.ts';
+export * from './decider.ts';
+export * from './streams.ts';

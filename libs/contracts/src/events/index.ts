@@ -1,9 +1,10 @@
 import type { Attribution } from '../caller.ts';
 import { CONTROL_VERSIONS, type ControlContent, type ControlFacts } from './control.ts';
+import { LIMIT_VERSIONS, type LimitFacts } from './limits.ts';
 import { SESSION_VERSIONS, type SessionContent, type SessionFacts } from './session.ts';
 
 /** The permanent part of each type of event. Deciders fold nothing else. */
-export interface Facts extends ControlFacts, SessionFacts {}
+export interface Facts extends ControlFacts, SessionFacts, LimitFacts {}
 
 /** The erasable part, for the types that have one. */
 export interface Contents extends ControlContent, SessionContent {}
@@ -12,7 +13,11 @@ export type EventType = keyof Facts;
 export type ContentOf<Type extends EventType> = Type extends keyof Contents ? Contents[Type] : never;
 
 /** The schema version that each type is written with. A reader fails on any type or version not listed. */
-export const EVENT_VERSIONS: Record<EventType, number> = { ...CONTROL_VERSIONS, ...SESSION_VERSIONS };
+export const EVENT_VERSIONS: Record<EventType, number> = {
+  ...CONTROL_VERSIONS,
+  ...SESSION_VERSIONS,
+  ...LIMIT_VERSIONS,
+};
 
 /** An event that a rule wants recorded. */
 export type Draft<Type extends EventType = EventType> = {

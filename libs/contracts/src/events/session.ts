@@ -15,6 +15,8 @@ export interface Call {
   definition: string;
   /** Facts read from the other system, such as a pull request's head. */
   observed?: Record<string, string>;
+  /** Set where the agent's own harness, not Charter, runs it. */
+  runner?: 'harness';
 }
 
 /** What a decision was made from, besides the call, so that it can be derived again. */
@@ -35,9 +37,34 @@ export interface Repeatable {
   digest?: string;
   /** Of the idempotency key, and of the call as it was asked for under that key. */
   key?: { id: string; asked: string };
+  /** An identical call joins this one until its reply has been delivered. */
+  joinable?: true;
 }
 
-export type Outcome = 'done' | 'failed' | 'unknown';
+/** Three independent limits on a piece of work. A session's descendants inherit them. */
+export interface Authority {
+  execution: 'observe' | 'ask' | 'act';
+  attention: 'silent' | 'inform' | 'interrupt';
+  priority_effect: 'none' | 'within_current_policy' | 'propose';
+}
+
+export interface Proposed {
+  reason: string;
+  approvers: Approvers;
+  expiresAt: number;
+  /** It would have run unasked, but for a limit. */
+  overLimit?: true;
+}
+
+export interface Authorised {
+  grant: string;
+  approval?: string;
+  deadline: number;
+  /** The limits that it was counted against, in the workspace's limits stream. */
+  limits?: string[];
+  /** Left out when silent. */
+  attention?: 'inform' | 'interrupt';
+}
 
 /** A root session and its descendants share one stream of these. Policy is its only writer. */
 export interface SessionFacts {
@@ -50,6 +77,9 @@ export interface SessionFacts {
     budget: Micros | null;
     expiresAt: number;
     tokenHash: string;
+    authority: Authority;
+    /** The work item that it took up. */
+    work?: string;
     /** The member's token that started the tree. Revoking it ends the tree. */
     startedWith?: string;
     control: number;
@@ -60,12 +90,19 @@ export interface SessionFacts {
   'grant.issued': { grant: string; session: string; rule: string; charter: number; signed: SignedGrant };
 
   'action.denied': Call & Basis & { reason: string };
-  'action.proposed': Call & Basis & Repeatable & { reason: string; approvers: Approvers; expiresAt: number };
+  'action.proposed': Call & Basis & Repeatable & Proposed;
   /** Also the claim: only the attempt that was given this event may send, and only until the deadline. */
-  'action.authorised': Call & Basis & Repeatable & { grant: string; approval?: string; deadline: number };
+  'action.authorised': Call & Basis & Repeatable & Authorised;
   /** A control event came before the authorisation, so it never runs. */
   'action.voided': { id: string };
-  'action.finished': { id: string; outcome: Outcome };
+  /** A failed action's price is given back. */
+  'action.finished': { id: string; outcome: 'done' | 'failed'; undelivered?: true };
+  /** Nobody knows whether it happened. */
+  'action.lost': { id: string };
+  /** The agent has now had the reply to a joinable action. */
+  'action.delivered': { id: string };
+  /** During a shadow period: what would have been decided about a call that the harness ran anyway. */
+  'action.shadowed': Call & Basis & { decision: 'auto' | 'approve' | 'deny'; reason: string };
   'action.resolved': { id: string; done: boolean };
 
   'permission.requested': {
@@ -96,6 +133,8 @@ export interface SessionContent {
   /** Left out after an approval, whose proposal holds them. */
   'action.authorised': Arguments;
   'action.finished': { result?: unknown; reason?: string };
+  'action.lost': { result?: unknown; reason?: string };
+  'action.shadowed': Arguments;
   'action.resolved': Note;
   'permission.requested': Note;
   'approval.granted': Note;
@@ -112,6 +151,9 @@ export const SESSION_VERSIONS: Record<keyof SessionFacts, number> = {
   'action.authorised': 1,
   'action.voided': 1,
   'action.finished': 1,
+  'action.lost': 1,
+  'action.delivered': 1,
+  'action.shadowed': 1,
   'action.resolved': 1,
   'permission.requested': 1,
   'approval.granted': 1,

@@ -32,6 +32,11 @@ const recordedAction = actionView.extend({
   owner: z.string(),
   price: z.number().optional(),
   trace: z.string().optional(),
+  runner: z.literal('harness').optional().describe("Set where the agent's harness, not Charter, ran it"),
+  shadow: z
+    .enum(['auto', 'approve', 'deny'])
+    .optional()
+    .describe('In a shadow period: what would have been decided'),
 });
 export type RecordedAction = z.output<typeof recordedAction>;
 

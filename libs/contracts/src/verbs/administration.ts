@@ -137,6 +137,35 @@ export const revokeToken = verb({
   output: z.object({ id: z.string() }),
 });
 
+export const removeMember = verb({
+  name: 'member remove',
+  service: 'policy',
+  summary: "End a person's sessions, and refuse every token that they hold now",
+  examples: ['charter member remove someone@example.com'],
+  method: 'DELETE',
+  path: '/v1/members/:name',
+  callers: ['member'],
+  positional: ['name'],
+  confirm: true,
+  input: z.strictObject({
+    name: name.describe('A member, or someone who signed in through the identity provider'),
+  }),
+  output: z.object({ name: z.string() }),
+});
+
+export const shadow = verb({
+  name: 'shadow',
+  service: 'policy',
+  summary: 'For a while, let the pre-tool hook only record what it would have done in this workspace',
+  examples: ['charter shadow --hours 72', 'charter shadow --hours 0'],
+  method: 'POST',
+  path: '/v1/shadow',
+  callers: ['member'],
+  confirm: true,
+  input: z.strictObject({ hours: z.number().min(0).max(720).describe('How long it lasts; 0 ends it') }),
+  output: z.object({ workspace: z.string(), until: time }),
+});
+
 const secretName = z
   .string()
   .regex(/^[A-Za-z0-9][\w-]{0,99}$/, 'may hold letters, digits, - and _')

@@ -28,6 +28,7 @@ const queueItem = z.object({
   price: z.number().optional(),
   rule: z.string().optional(),
   reason: z.string().optional(),
+  details: args.optional(),
   approvers: z.array(z.array(z.string())),
 });
 export type QueueItem = z.output<typeof queueItem>;

@@ -46,6 +46,7 @@ export const status = verb({
     expires: time.optional(),
     permissions: z.array(heldPermission).optional(),
     budget: budget.optional(),
+    authority: z.record(z.string(), z.string()).optional(),
   }),
 });
 

@@ -1,0 +1,84 @@
+import { toDollars, type Call, type Micros } from '@charter/contracts';
+import { DEFAULT_APPROVERS, judge, type Verdict } from '@charter/permissions';
+import { chainOf, pauseOf } from './chain.ts';
+import type { Control } from './control.ts';
+import type { Session } from './tree.ts';
+
+/** Everything that a call is judged by, besides the charter and the sessions. The log records each of these. */
+export interface Case extends Pick<Call, 'permission' | 'effect' | 'price'> {
+  args: Record<string, unknown>;
+  now: number;
+  overLimit?: boolean;
+}
+
+export type Actor = Pick<Session, 'agent' | 'permissions' | 'granted' | 'budget' | 'spent' | 'authority'>;
+
+const LOUDNESS = ['silent', 'inform', 'interrupt'];
+
+/** What the written rules, and the authority of the session's work, say about a call. */
+export function ruleOn(control: Control, workspace: string, line: readonly Actor[], call: Case): Verdict {
+  const verdict = judge(chainOf(control, workspace, line), call);
+  const authority = line[0]?.authority;
+  if (verdict.decision === 'deny' || !authority) return verdict;
+  if (call.effect && authority.execution === 'observe') {
+    return refuse(verdict, 'This work may only observe, and this action could change something.');
+  }
+  const [unless] = verdict.unless;
+  if (unless)
+    return ask(verdict, `It is allowed unless ${unless.unless}, which a person must judge.`, verdict.unless);
+  if (call.overLimit && verdict.limits.length > 0) {
+    const rules = verdict.limits.map(({ rule }) => rule);
+    return ask(
+      verdict,
+      `It would pass the limit on ${rules.map(({ pattern }) => pattern).join(' or ')}.`,
+      rules,
+    );
+  }
+  if (call.effect && authority.execution === 'ask') {
+    return ask(verdict, 'This work must ask before every change.', verdict.rule ? [verdict.rule] : []);
+  }
+  const louder = call.effect && LOUDNESS.indexOf(authority.attention) > LOUDNESS.indexOf(verdict.attention);
+  return louder ? { ...verdict, attention: authority.attention } : verdict;
+}
+
+/** The whole decision about a call: pauses, then the rules, then the budgets. */
+export function assess(control: Control, workspace: string, line: readonly Actor[], call: Case): Verdict {
+  const verdict = ruleOn(control, workspace, line, call);
+  if (verdict.decision === 'deny') return verdict;
+  const obstacle = pauseOf(control, workspace, line) ?? shortfallOf(line, call.price);
+  return obstacle ? refuse(verdict, obstacle) : verdict;
+}
+
+/** What the tightest budget of a lineage has left. */
+export function remainingBudget(line: readonly Pick<Session, 'budget' | 'spent'>[]): Micros {
+  return Math.min(...line.map(({ budget, spent }) => (budget ?? Infinity) - spent));
+}
+
+export function shortfallOf(line: readonly Actor[], price: Micros): string | undefined {
+  if (price === 0) return undefined;
+  const left = remainingBudget(line);
+  return price > left
+    ? `It costs $${toDollars(price)}, and the budget has $${toDollars(left)} left.`
+    : undefined;
+}
+
+export function refuse(verdict: Verdict, reason: string): Verdict {
+  return { ...verdict, decision: 'deny', rule: undefined, reason };
+}
+
+/** Sends a call to a person, who must be an approver of each of the rules that stopped it. */
+function ask(verdict: Verdict, reason: string, rules: readonly { approvers: string[] }[]): Verdict {
+  const lists = [
+    ...(verdict.decision === 'approve' ? verdict.approvers : []),
+    ...rules.map((rule) => rule.approvers),
+  ];
+  const distinct = new Map(
+    lists.map((list) => (list.length > 0 ? list : [...DEFAULT_APPROVERS])).map((list) => [list.join(), list]),
+  );
+  return {
+    ...verdict,
+    decision: 'approve',
+    approvers: [...distinct.values()],
+    reason: verdict.decision === 'approve' ? `${verdict.reason} ${reason}` : reason,
+  };
+}

@@ -1,0 +1,7 @@
+export * from './assess.ts';
+export * from './chain.ts';
+export * from './control.ts';
+export * from './evolve-tree.ts';
+export * from './standing.ts';
+export * from './tallies.ts';
+export * from './tree.ts';
