@@ -35,7 +35,19 @@ export interface ReadAllOptions {
   content?: boolean;
 }
 
-/** The port that SQLite, PostgreSQL and EventStoreDB implement. It sets no limit on an append's size. */
+/** A store while another log is copied into it. Until `finish`, it refuses all other reads and appends. */
+export interface Intake {
+  /** What has arrived so far, without content. */
+  arrived(after: Position, limit: number): Promise<Page<StoredRecord>>;
+  /** Adds records of any streams, in this order. */
+  load(records: readonly StoredRecord[]): Promise<void>;
+  finish(): Promise<void>;
+}
+
+/** The most records in one append. Their bytes have no limit. */
+export const MAX_APPEND_RECORDS = 5000;
+
+/** The port that SQLite, PostgreSQL and EventStoreDB implement. */
 export abstract class EventStore {
   /** Differs between stores, so that a saved position is never used on another one. */
   abstract readonly identity: string;
@@ -43,6 +55,7 @@ export abstract class EventStore {
   /**
    * Appends consecutive records to one stream, all or none, provided that the first one's revision is the
    * stream's next. Resolves once they are durable. Rejects when the outcome is not known.
+   * Sending the same records again is safe: it writes nothing more, and answers 'appended'.
    */
   abstract append(records: readonly StoredRecord[]): Promise<'appended' | 'conflict'>;
 
@@ -56,6 +69,9 @@ export abstract class EventStore {
 
   /** Refuses every later append, from any process, for good. Reading goes on. */
   abstract seal(): Promise<void>;
+
+  /** Begins or resumes a copy of the store with this identity. Refuses if this store holds anything else. */
+  abstract receive(origin: string): Promise<Intake>;
 
   abstract close(): Promise<void>;
 }

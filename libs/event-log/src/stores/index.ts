@@ -1,0 +1,2 @@
+export { openEventStore } from './open.ts';
+export type { PhasedStore } from './phased-store.ts';
