@@ -1,2 +1,3 @@
 export * from './bus.ts';
 export * from './local-bus.ts';
+export * from './nats-access.ts';

@@ -1,0 +1,1 @@
+export { NatsBus } from './nats-bus.ts';
