@@ -1,36 +1,45 @@
-import { execFile } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { chown, mkdir, mkdtemp, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { chown, mkdir, mkdtemp, open, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { promisify } from 'node:util';
+import { dirname, join, resolve } from 'node:path';
 import pg from 'pg';
 import { atDeath, freePort, launch, restartable } from './processes.mjs';
 import { program } from './programs.mjs';
 
-const run = promisify(execFile);
 const NOBODY = 65534;
-const account = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
+const IS_ROOT = process.getuid?.() === 0;
 const THROW_AWAY = ['fsync=off', 'full_page_writes=off', 'autovacuum=off', 'max_connections=400'];
 
-async function initialise(postgres, dir) {
+/**
+ * PostgreSQL refuses to run as root, so there it runs as `nobody`. That account cannot pass through a private
+ * data folder, so it is handed `dir` already open. `args` gets the path by which the program knows `dir`.
+ */
+async function launchIn(dir, command, args, options) {
+  if (!IS_ROOT) return launch(command, args(resolve(dir)), options);
+  const folder = await open(dir);
+  const asNobody = { uid: NOBODY, gid: NOBODY, cwd: '/', files: [folder.fd], env: {} };
+  return launch(command, args('/proc/self/fd/3'), { ...options, ...asNobody }).finally(() => folder.close());
+}
+
+async function initialise(postgres, dir, durable) {
   await mkdir(dir, { recursive: true, mode: 0o700 });
-  await writeFile(join(dir, 'password'), randomBytes(24).toString('hex'), { mode: 0o600 });
-  if (account.uid) for (const path of [dir, join(dir, 'password')]) await chown(path, NOBODY, NOBODY);
+  await writeFile(join(dir, 'password'), randomBytes(24).toString('hex'), { mode: 0o600, flush: true });
+  if (IS_ROOT) for (const path of [dir, join(dir, 'password')]) await chown(path, NOBODY, NOBODY);
   await rm(join(dir, 'new'), { recursive: true, force: true });
   const options = [
     '-U',
     'charter',
-    '--pwfile=password',
     '-A',
     'scram-sha-256',
     '-E',
     'UTF8',
     '--locale=C',
-    '-N',
+    ...(durable ? [] : ['-N']),
   ];
-  await run(join(dirname(postgres), 'initdb'), ['-D', 'new', ...options], { ...account, cwd: dir });
+  const args = (path) => ['-D', `${path}/new`, `--pwfile=${path}/password`, ...options];
+  const { exited } = await launchIn(dir, join(dirname(postgres), 'initdb'), args, { ready: /pg_ctl/ });
+  await exited;
   await rename(join(dir, 'new'), join(dir, 'data'));
 }
 
@@ -45,12 +54,12 @@ function withDatabase(serverUrl, name) {
 }
 
 /**
- * Runs PostgreSQL on loopback with its files in `dir`. Under root it runs as `nobody`, who must be able to
- * reach `dir`. Gives `url`, `port`, `database(name)`, `stop`, `kill`, `start` and `restart`.
+ * Runs PostgreSQL on loopback with its files in `dir`.
+ * Gives `url`, `port`, `database(name)`, `stop`, `kill`, `start` and `restart`.
  */
 export async function startPostgres({ dir, port, durable = true }) {
   const postgres = await program('postgres');
-  if (!existsSync(join(dir, 'data'))) await initialise(postgres, dir);
+  if (!existsSync(join(dir, 'data'))) await initialise(postgres, dir, durable);
   port ||= await freePort();
   const settings = [
     `port=${port}`,
@@ -58,17 +67,14 @@ export async function startPostgres({ dir, port, durable = true }) {
     'unix_socket_directories=',
     'lc_messages=C',
   ];
-  const args = [
-    '-D',
-    'data',
-    ...[...settings, ...(durable ? [] : THROW_AWAY)].flatMap((each) => ['-c', each]),
-  ];
+  const options = [...settings, ...(durable ? [] : THROW_AWAY)].flatMap((each) => ['-c', each]);
+  const args = (path) => ['-D', `${path}/data`, ...options];
   const ready = /ready to accept connections/;
   // SIGQUIT is PostgreSQL's crash: unlike SIGKILL, it takes the server's own children along.
-  const server = await restartable(
-    () => launch(postgres, args, { ...account, cwd: dir, ready, lastSignal: 'SIGQUIT' }),
-    { stop: 'SIGINT', kill: 'SIGQUIT' },
-  );
+  const server = await restartable(() => launchIn(dir, postgres, args, { ready, lastSignal: 'SIGQUIT' }), {
+    stop: 'SIGINT',
+    kill: 'SIGQUIT',
+  });
   const url = `postgres://charter:${await readFile(join(dir, 'password'), 'utf8')}@127.0.0.1:${port}/postgres`;
   const database = async (name) => {
     const { rowCount } = await execute(url, 'SELECT FROM pg_database WHERE datname = $1', [name]);

@@ -3,11 +3,15 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { fileURLToPath } from 'node:url';
 
+const tasks = new Set();
 let reaper;
 
-/** Tells a helper process what to signal or remove should this process end without doing so, even by SIGKILL. */
+/**
+ * Tells a helper process what to signal or remove should this process end without doing so, even by SIGKILL.
+ * Gives a function that withdraws the task.
+ */
 export function atDeath(task) {
-  if (!reaper) {
+  if (tasks.size === 0) {
     const script = fileURLToPath(new URL('reaper.mjs', import.meta.url));
     reaper = spawn(process.execPath, [script], {
       stdio: ['pipe', 'ignore', 'ignore'],
@@ -17,9 +21,13 @@ export function atDeath(task) {
     reaper.unref();
     reaper.stdin.unref();
   }
-  const tell = (verb) => reaper.stdin.write(`${verb} ${JSON.stringify(task)}\n`);
-  tell('+');
-  return () => tell('-');
+  tasks.add(task);
+  reaper.stdin.write(`+ ${JSON.stringify(task)}\n`);
+  return () => {
+    if (!tasks.delete(task)) return;
+    reaper.stdin.write(`- ${JSON.stringify(task)}\n`);
+    if (tasks.size === 0) reaper.stdin.end();
+  };
 }
 
 export async function freePort() {
@@ -32,11 +40,19 @@ export async function freePort() {
 
 /**
  * Starts a program, which never outlives this process, and resolves once its output matches `ready`.
- * `onOutput` gets everything that it prints.
+ * `onOutput` gets everything that it prints, and `files` become its descriptors from 3 on.
  */
-export async function launch(command, args, { ready, onOutput, lastSignal = 'SIGKILL', ...options }) {
+export async function launch(
+  command,
+  args,
+  { ready, onOutput, lastSignal = 'SIGKILL', files = [], ...options },
+) {
   // In a group of its own, Ctrl-C does not reach it, so that its starter chooses the order of stopping.
-  const child = spawn(command, args, { ...options, stdio: ['ignore', 'pipe', 'pipe'], detached: true });
+  const child = spawn(command, args, {
+    ...options,
+    stdio: ['ignore', 'pipe', 'pipe', ...files],
+    detached: true,
+  });
   await once(child, 'spawn');
   const forget = atDeath({ pid: child.pid, signal: lastSignal });
   const exited = once(child, 'exit').then(([code, signal]) => (forget(), code ?? signal));

@@ -1,1 +1,3 @@
 export * from './lifecycle.ts';
+export * from './listener.ts';
+export * from './process-lifecycle.ts';

@@ -1,0 +1,37 @@
+import { Argument, type Command } from 'commander';
+import { withExamples } from '../help.ts';
+import { filled, port, type ServeOptions } from './options.ts';
+import { SERVICE_NAMES, type Service } from './services.ts';
+
+export function addServeCommands(program: Command): void {
+  const serve = program
+    .command('serve')
+    .description('Run Charter in this process, or one service of a cluster')
+    .addArgument(new Argument('[service]', 'The one service to run').choices(SERVICE_NAMES))
+    .option('--dir <dir>', 'The charter folder that the first start applies', filled, './charter')
+    .option(
+      '--data <dir>',
+      'Where the log, keys and read models are kept (default: your state folder)',
+      filled,
+    )
+    .option('--port <number>', 'The HTTP port; 0 takes a free one', port, 7700)
+    .option('--host <address>', 'The address to listen on', filled, '127.0.0.1')
+    .action(async (service: Service | undefined, options: ServeOptions) => {
+      const { startTelemetry } = await import('@charter/telemetry/sdk');
+      const flushTelemetry = await startTelemetry(service ? `charter-${service}` : 'charter');
+      await (await import('./serve.ts')).serve(service, options, flushTelemetry);
+    });
+  withExamples(serve, ['charter serve', 'charter serve --dir ./charter --port 7701', 'charter serve policy']);
+
+  const init = program
+    .command('keys')
+    .description("Manage a cluster's keys")
+    .command('init')
+    .description('Create the keys that a cluster mounts as CHARTER_KEYS_DIR; existing keys are kept')
+    .argument('<dir>', 'The folder to put them in', filled)
+    .action(async (dir: string) => {
+      await (await import('@charter/vault')).createKeys(dir);
+      console.log(`The keys are in ${dir}. Back them up: without them, stored content cannot be read.`);
+    });
+  withExamples(init, ['charter keys init ./keys']);
+}

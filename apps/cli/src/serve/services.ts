@@ -1,0 +1,11 @@
+import type { Type } from '@nestjs/common';
+
+/** Every service that exists. Embedded runs them all; `charter serve NAME` runs one. */
+export const SERVICES = {
+  policy: async () => (await import('@charter/policy')).PolicyModule,
+  'decision-queue': async () => (await import('@charter/decision-queue')).DecisionQueueModule,
+  gateway: async () => (await import('@charter/gateway')).GatewayModule,
+} satisfies Record<string, () => Promise<Type>>;
+
+export type Service = keyof typeof SERVICES;
+export const SERVICE_NAMES = Object.keys(SERVICES) as Service[];

@@ -1,0 +1,59 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Problem } from '@charter/contracts';
+
+/** Where a process finds what it depends on. */
+export interface Settings {
+  /** Set in a cluster, and only there. */
+  natsUrl?: string;
+  logUrl: string;
+  readModelsUrl: string;
+  vaultUrl: string;
+  keysDir: string;
+  secretsDir?: string;
+}
+
+/** The text of a file that an environment variable names, without the space that editors leave around it. */
+export function mounted(variable: string, path: string): string {
+  try {
+    return readFileSync(path, 'utf8').trim();
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    throw new Problem('invalid', `${variable} names ${path}, which cannot be read (${code}).`);
+  }
+}
+
+function url(env: NodeJS.ProcessEnv, name: string, schemes: string): string {
+  const file = env[`${name}_FILE`];
+  if (file && env[name]) throw new Problem('invalid', `Set ${name} or ${name}_FILE, not both.`);
+  const value = file ? mounted(`${name}_FILE`, file) : env[name]?.trim();
+  if (value) return value;
+  throw new Problem(
+    'invalid',
+    `A service of a cluster needs ${name} (${schemes}) or ${name}_FILE. To run everything in one process, use \`charter serve\` alone.`,
+  );
+}
+
+export function clusterSettings(env: NodeJS.ProcessEnv): Settings {
+  const natsUrl = url(env, 'CHARTER_NATS_URL', 'nats://');
+  const logUrl = url(env, 'CHARTER_LOG_URL', 'esdb:// or postgres://');
+  const database = url(env, 'CHARTER_DATABASE_URL', 'postgres://');
+  const keysDir = env.CHARTER_KEYS_DIR;
+  if (!keysDir)
+    throw new Problem(
+      'invalid',
+      'Set CHARTER_KEYS_DIR to the keys that `charter keys init DIR` made for this cluster.',
+    );
+  const secretsDir = env.CHARTER_SECRETS_DIR || undefined;
+  return { natsUrl, logUrl, readModelsUrl: database, vaultUrl: database, keysDir, secretsDir };
+}
+
+export function embeddedSettings(data: string, env: NodeJS.ProcessEnv): Settings {
+  return {
+    logUrl: `sqlite:${join(data, 'log.db')}`,
+    readModelsUrl: `sqlite:${join(data, 'read-models.db')}`,
+    vaultUrl: `sqlite:${join(data, 'vault.db')}`,
+    keysDir: join(data, 'keys'),
+    secretsDir: env.CHARTER_SECRETS_DIR || undefined,
+  };
+}

@@ -1,0 +1,47 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { Command } from 'commander';
+import { port, stateFolder } from '../../apps/cli/src/serve/options.ts';
+import { nextSteps, signIn } from '../../apps/cli/src/serve/welcome.ts';
+import { main } from './charter.mjs';
+
+function parse() {
+  return new Command('npm run cluster --')
+    .description('Run each service as a process of its own, on a local NATS and PostgreSQL')
+    .option('--dir <dir>', 'The charter folder (default: ./charter, written if it is missing)')
+    .option('--data <dir>', 'Where the databases and keys are kept', stateFolder('charter-cluster'))
+    .option('--port <number>', "The gateway's port; 0 takes a free one", port, 7700)
+    .exitOverride(({ exitCode }) => process.exit(exitCode && 2))
+    .parse()
+    .opts();
+}
+
+async function serve(startCluster, options) {
+  const [dir, data] = [resolve(options.dir ?? 'charter'), resolve(options.data)];
+  if (!options.dir && !existsSync(dir)) execFileSync(process.execPath, [main(), 'init', dir]);
+  const tokenFile = join(data, 'owner.token');
+  const first = !existsSync(tokenFile);
+  const onOutput = (text, service) =>
+    process.stderr.write(text.replace(/^(?=.)/gm, `${service.padEnd(15)}| `));
+  const cluster = await startCluster({ dir, data, port: options.port, onOutput });
+
+  const [url] = cluster.urls;
+  const lines = [
+    `Charter is serving at ${url}, with its data in ${data}`,
+    signIn(url, tokenFile, first),
+    nextSteps(dir),
+  ];
+  console.log(lines.filter(Boolean).join('\n'));
+  await new Promise((stop) => ['SIGINT', 'SIGTERM', 'SIGHUP'].forEach((signal) => process.on(signal, stop)));
+  await cluster.stop();
+}
+
+export async function run(startCluster) {
+  try {
+    await serve(startCluster, parse());
+  } catch (error) {
+    console.error(error.message);
+    process.exit(1);
+  }
+}
