@@ -10,6 +10,35 @@ export interface Member {
   workspaces: string[];
   groups: string[];
   slack?: string;
+  /** Lower case. It matches this member to a sign-in through the identity provider. */
+  email?: string;
+}
+
+/** A group at the identity provider, or one that members list. */
+export interface Group {
+  /** Granted to whoever signs in as one of the group. */
+  tier?: Tier;
+  workspaces: string[];
+}
+
+export interface Oidc {
+  issuer: string;
+  audience: string;
+  clientId?: string;
+  nameClaim: string;
+  groupsClaim: string;
+}
+
+/** A program that proves who it is with a signed token, such as a Kubernetes service account. */
+export interface Workload {
+  issuer: string;
+  audience: string;
+  subject: string;
+  jwksUrl?: string;
+  workspaces: string[];
+  /** Each of these agents also has `workload:NAME` in its `spawnableBy`. */
+  spawn: string[];
+  apply: boolean;
 }
 
 export interface Agent {
@@ -46,10 +75,20 @@ export interface Charter {
   /** Milliseconds that an approval may wait. */
   approvalTimeout: number;
   members: Record<string, Member>;
+  groups: Record<string, Group>;
+  oidc?: Oidc;
+  workloads: Record<string, Workload>;
   workspaces: Record<string, Workspace>;
 }
 
 /** Looks up a name that came from outside, without finding `constructor` and its kin. */
 export function own<Value>(table: Readonly<Record<string, Value>>, name: string): Value | undefined {
   return Object.hasOwn(table, name) ? table[name] : undefined;
+}
+
+export function mapTable<From, To>(
+  table: Readonly<Record<string, From>> | null | undefined,
+  change: (value: From, name: string) => To,
+): Record<string, To> {
+  return Object.fromEntries(Object.entries(table ?? {}).map(([name, value]) => [name, change(value, name)]));
 }

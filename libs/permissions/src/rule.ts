@@ -49,3 +49,26 @@ export interface Verdict {
   /** The loudest that any matching rule asks for. */
   attention: 'silent' | 'inform' | 'interrupt';
 }
+
+/** The version of how rules combine. An authorisation records it, so that it can be derived again later. */
+export const SEMANTICS = 1;
+
+export const DEFAULT_APPROVERS: readonly string[] = ['tier:manager', 'tier:executive'];
+
+export const LOUDNESS = { silent: 0, inform: 1, interrupt: 2 } as const;
+
+export function isLive(rule: Rule, now: number): boolean {
+  return rule.expiresAt === undefined || now < rule.expiresAt;
+}
+
+/** How messages refer to a rule. */
+export function cite(rule: Rule): string {
+  return rule.source === undefined ? rule.pattern : `${rule.pattern} (${rule.source})`;
+}
+
+/** Adds a list that an approver must be in, unless it is there already. */
+export function requireApprovers(lists: string[][], roles: readonly string[]): void {
+  const same = (list: string[]): boolean =>
+    list.length === roles.length && list.every((role) => roles.includes(role));
+  if (!lists.some(same)) lists.push([...roles]);
+}

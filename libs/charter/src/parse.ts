@@ -1,0 +1,72 @@
+import { resolveAgents } from './agents.ts';
+import { type Charter, type Files, mapTable, own } from './charter.ts';
+import type { Fault } from './fault.ts';
+import { checkContents, checkPaths } from './file-faults.ts';
+import { Integrations } from './integrations.ts';
+import { CHARTER_FILE } from './layout.ts';
+import { checkDistinct, checkKnown, claimsOf } from './names.ts';
+import { resolvePeople, Roles } from './people.ts';
+import { charterSchema, type Written, type WrittenWorkspace } from './schema/index.ts';
+import { checkShape } from './shape.ts';
+import { type Path, Source } from './source.ts';
+
+const DEFAULT_WORKSPACE = 'default';
+
+function workspacesOf(source: Source, written: Written): Record<string, WrittenWorkspace & { path: Path }> {
+  if (Object.keys(written.workspaces ?? {}).length === 0) {
+    return { [DEFAULT_WORKSPACE]: { agents: written.agents, path: [] } };
+  }
+  if (written.agents) {
+    source.fault(
+      ['agents'],
+      'A charter with workspaces has no top-level "agents".',
+      'Move them into a workspace.',
+    );
+  }
+  checkDistinct(source, claimsOf('workspace', written.workspaces, ['workspaces']));
+  return mapTable(written.workspaces, (workspace, name) => ({ ...workspace, path: ['workspaces', name] }));
+}
+
+function resolve(source: Source, written: Written, files: Files): Charter {
+  const writtenWorkspaces = workspacesOf(source, written);
+  const names = source.keysAt(['workspaces'], writtenWorkspaces);
+  const people = resolvePeople(source, written, names);
+  const roles = new Roles(source, people);
+  const available = new Integrations(source, files, written.integrations);
+
+  const workspaces = mapTable(writtenWorkspaces, ({ path, ...contents }, workspace) => {
+    const { integrations, vocabulary } = available.within(path, contents.integrations);
+    const scope = { source, roles, vocabulary, workspace };
+    return {
+      integrations,
+      agents: resolveAgents(scope, [...path, 'agents'], contents.agents, people, files),
+    };
+  });
+  available.checkSecrets();
+  for (const [name, workload] of Object.entries(people.workloads)) {
+    const agents = workload.workspaces.flatMap((each) => Object.keys(own(workspaces, each)?.agents ?? {}));
+    checkKnown(source, ['workloads', name, 'spawn'], 'agent', workload.spawn, agents);
+  }
+  return {
+    org: written.org,
+    defaultWorkspace: names[0] ?? DEFAULT_WORKSPACE,
+    approvalTimeout: written.approval_timeout,
+    ...people,
+    workspaces,
+  };
+}
+
+/** Checks a folder's files and fills in every default. It reads no clock, disk or network. */
+export function parseCharter(files: Files): { charter: Charter } | { faults: Fault[] } {
+  const unusable = checkPaths(files);
+  if (unusable.length > 0) return { faults: unusable };
+
+  const source = new Source(files[CHARTER_FILE] ?? '');
+  const written = checkShape(source, charterSchema);
+  const charter = written && resolve(source, written, files);
+  const faults = source.faults.toSorted((one, other) => one.line - other.line);
+  if (charter) faults.push(...checkContents(files, charter));
+  if (!charter || faults.length > 0) return { faults };
+  // What is used now is then exactly what comes back from the log later.
+  return { charter: JSON.parse(JSON.stringify(charter)) as Charter };
+}
