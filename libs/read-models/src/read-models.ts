@@ -1,0 +1,56 @@
+import { Problem } from '@charter/contracts';
+import type { Changes } from './changes.ts';
+import type { Database, Expectation } from './database.ts';
+import type { PrismaClient } from './generated/sqlite/client.ts';
+import { lazyQueries, type Queries } from './queries.ts';
+import { statementsOf } from './statements.ts';
+import { storedId, type Row, type Table } from './tables.ts';
+
+/** Tables derived from the log. Prisma describes and queries them. Writes are bulk SQL, which is far faster. */
+export class ReadModels {
+  readonly prisma: Queries = lazyQueries(() => this.connect());
+  private readonly database: Database;
+  private client: Promise<PrismaClient> | undefined;
+
+  constructor(database: Database) {
+    this.database = database;
+  }
+
+  get<T extends Table>(table: T, id: string): Promise<Row<T> | undefined> {
+    return this.database.get(table, storedId(table, id)) as Promise<Row<T> | undefined>;
+  }
+
+  /** Writes all of the changes or none. False if the expectation did not hold. */
+  commit(changes: Changes, expected?: Expectation): Promise<boolean> {
+    return this.database.write({
+      expected: expected && { ...expected, id: storedId(expected.table, expected.id) },
+      cleared: changes.cleared,
+      statements: statementsOf(changes),
+    });
+  }
+
+  ping(): Promise<void> {
+    return this.database.ping();
+  }
+
+  async close(): Promise<void> {
+    await (await this.client)?.$disconnect();
+    await this.database.close();
+  }
+
+  private connect(): Promise<PrismaClient> {
+    return (this.client ??= this.database.connectPrisma().catch((error: unknown) => {
+      this.client = undefined;
+      throw error;
+    }));
+  }
+}
+
+/** Opens `sqlite:PATH` or `postgres://…`, and applies any migrations that it lacks. */
+export async function openReadModels(url: string): Promise<ReadModels> {
+  const path = /^sqlite:(.+)/s.exec(url)?.[1];
+  if (path) return new ReadModels(await (await import('./sqlite.ts')).openSqlite(path));
+  if (/^postgres(ql)?:\/\//.test(url))
+    return new ReadModels(await (await import('./postgres.ts')).openPostgres(url));
+  throw new Problem('invalid', 'The URL of the read models must be sqlite:PATH or start with postgres://.');
+}
