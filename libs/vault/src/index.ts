@@ -1,0 +1,5 @@
+export { createKeys, KEY_FILES, rotateKey, type KeyName } from './key-files.ts';
+export { Redactor } from './redactor.ts';
+export { Secrets, type SecretSource } from './secrets.ts';
+export { Signer, Verifier } from './signing.ts';
+export { openVault, Vault, type DumpedRow } from './vault.ts';

@@ -1,0 +1,57 @@
+import { createPublicKey, hash, sign, verify, type KeyObject } from 'node:crypto';
+import type { SignedGrant } from '@charter/contracts';
+import { publicPem, readSigningKeys } from './key-files.ts';
+
+function idOf(publicKey: KeyObject): string {
+  return hash('sha256', publicKey.export({ type: 'spki', format: 'der' })).slice(0, 16);
+}
+
+/** Signs with the key that was newest in `signing.key` when it was loaded. */
+export class Signer {
+  readonly keyId: string;
+  /** In PEM form. */
+  readonly publicKey: string;
+  readonly #key: KeyObject;
+
+  constructor(privateKey: KeyObject) {
+    this.#key = privateKey;
+    this.keyId = idOf(createPublicKey(privateKey));
+    this.publicKey = publicPem(privateKey);
+  }
+
+  static load(keysDir: string): Signer {
+    return new Signer(readSigningKeys(keysDir, 'signing.key')[0]);
+  }
+
+  sign(statement: string): SignedGrant {
+    const signature = sign(null, Buffer.from(statement), this.#key).toString('base64url');
+    return { statement, key: this.keyId, signature };
+  }
+}
+
+/** Accepts any key in `signing.pub`, including one added since it was loaded. */
+export class Verifier {
+  private readonly keysDir: string;
+  private keys: Map<string, KeyObject>;
+
+  constructor(keysDir: string) {
+    this.keysDir = keysDir;
+    this.keys = this.read();
+  }
+
+  static load(keysDir: string): Verifier {
+    return new Verifier(keysDir);
+  }
+
+  verify({ statement, key, signature }: SignedGrant): boolean {
+    if (!this.keys.has(key)) this.keys = this.read();
+    const publicKey = this.keys.get(key);
+    return (
+      !!publicKey && verify(null, Buffer.from(statement), publicKey, Buffer.from(signature, 'base64url'))
+    );
+  }
+
+  private read(): Map<string, KeyObject> {
+    return new Map(readSigningKeys(this.keysDir, 'signing.pub').map((key) => [idOf(key), key]));
+  }
+}
