@@ -16,7 +16,9 @@ export async function startNats({ dir, port, config = CONFIG }) {
   const variables = readFileSync(config, 'utf8').match(/NATS_PASSWORD_\w+/g) ?? [];
   const env = Object.fromEntries(variables.map((name) => [name, `p${randomBytes(24).toString('hex')}`]));
   const args = ['--config', config, '--addr', '127.0.0.1', '--port', String(port), '--store_dir', dir];
-  const server = await restartable(() => launch(nats, args, { env, ready: /Server is ready/ }));
+  const server = await restartable(() =>
+    launch(nats.path, args, { env: { ...nats.env, ...env }, ready: /Server is ready/ }),
+  );
   const urlFor = (user) =>
     `nats://${user}:${env[`NATS_PASSWORD_${user.toUpperCase().replaceAll('-', '_')}`]}@127.0.0.1:${port}`;
   return { ...server, port, urlFor };

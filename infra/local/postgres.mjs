@@ -18,7 +18,7 @@ const THROW_AWAY = ['fsync=off', 'full_page_writes=off', 'autovacuum=off', 'max_
 async function launchIn(dir, command, args, options) {
   if (!IS_ROOT) return launch(command, args(resolve(dir)), options);
   const folder = await open(dir);
-  const asNobody = { uid: NOBODY, gid: NOBODY, cwd: '/', files: [folder.fd], env: {} };
+  const asNobody = { uid: NOBODY, gid: NOBODY, cwd: '/', files: [folder.fd] };
   return launch(command, args('/proc/self/fd/3'), { ...options, ...asNobody }).finally(() => folder.close());
 }
 
@@ -38,7 +38,10 @@ async function initialise(postgres, dir, durable) {
     ...(durable ? [] : ['-N']),
   ];
   const args = (path) => ['-D', `${path}/new`, `--pwfile=${path}/password`, ...options];
-  const { exited } = await launchIn(dir, join(dirname(postgres), 'initdb'), args, { ready: /pg_ctl/ });
+  const { exited } = await launchIn(dir, join(dirname(postgres.path), 'initdb'), args, {
+    env: postgres.env,
+    ready: /pg_ctl/,
+  });
   await exited;
   await rename(join(dir, 'new'), join(dir, 'data'));
 }
@@ -71,10 +74,13 @@ export async function startPostgres({ dir, port, durable = true }) {
   const args = (path) => ['-D', `${path}/data`, ...options];
   const ready = /ready to accept connections/;
   // SIGQUIT is PostgreSQL's crash: unlike SIGKILL, it takes the server's own children along.
-  const server = await restartable(() => launchIn(dir, postgres, args, { ready, lastSignal: 'SIGQUIT' }), {
-    stop: 'SIGINT',
-    kill: 'SIGQUIT',
-  });
+  const server = await restartable(
+    () => launchIn(dir, postgres.path, args, { env: postgres.env, ready, lastSignal: 'SIGQUIT' }),
+    {
+      stop: 'SIGINT',
+      kill: 'SIGQUIT',
+    },
+  );
   const url = `postgres://charter:${await readFile(join(dir, 'password'), 'utf8')}@127.0.0.1:${port}/postgres`;
   const database = async (name) => {
     const { rowCount } = await execute(url, 'SELECT FROM pg_database WHERE datname = $1', [name]);
