@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { hashFiles, readFolder } from '@charter/charter';
-import { Problem } from '@charter/contracts';
 import { Founding } from '@charter/policy';
 import { metrics } from '@charter/telemetry';
 import type { INestApplication } from '@nestjs/common';
@@ -13,28 +12,25 @@ export interface Founded {
   drifted?: boolean;
 }
 
+async function differs(dir: string, hash: string | undefined): Promise<boolean | undefined> {
+  if (!existsSync(dir)) return undefined;
+  // A folder that can no longer be read has changed too, and must not keep the server from starting.
+  return readFolder(dir).then(
+    ({ files }) => hashFiles(files) !== hash,
+    () => true,
+  );
+}
+
 /** Applies the folder if the log has no charter yet. After that, the folder is only compared. */
 export async function found(app: INestApplication, dir: string, data: string): Promise<Founded> {
   const founding = app.get(Founding);
-  const current = (): ReturnType<Founding['found']> =>
-    founding.found(async () => {
-      if (!existsSync(dir))
-        throw new Problem(
-          'not-found',
-          `There is no charter folder at ${dir}. Write one with \`charter init\`, or name one with --dir.`,
-        );
-      return { ...(await readFolder(dir)), token: ownerToken(data, process.env) };
-    });
-  const differsFrom = async (hash: string): Promise<boolean | undefined> => {
-    if (!existsSync(dir)) return undefined;
-    // A folder that can no longer be read has changed too, and must not keep the server from starting.
-    return Promise.try(async () => hashFiles((await readFolder(dir)).files) !== hash).catch(() => true);
-  };
-
-  const { founded, hash } = await current();
+  const { founded, hash } = await founding.found(async () => ({
+    ...(await readFolder(dir)),
+    token: ownerToken(data, process.env),
+  }));
   metrics.gauge('charter.drift', '1 while the charter folder differs from the charter in force', async () => {
-    const drifted = await differsFrom((await current()).hash);
+    const drifted = await differs(dir, await founding.currentHash());
     return drifted === undefined ? undefined : Number(drifted);
   });
-  return { first: founded, drifted: !founded && (await differsFrom(hash)) };
+  return { first: founded, drifted: !founded && (await differs(dir, hash)) };
 }

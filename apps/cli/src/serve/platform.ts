@@ -58,7 +58,7 @@ export async function openPlatform(
   ]);
 
   given.set(Bus, nats ?? new LocalBus());
-  given.set(Journal, new Journal(store, await vault.contentKeys(keysDir)));
+  given.set(Journal, new Journal(store, vault.contentKeys(keysDir)));
   given.set(ReadModels, readModels);
   given.set(Snapshots, new StoredSnapshots(readModels));
   if (services.includes('gateway'))

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { Listener, ProcessLifecycle, within } from '@charter/hosting';
-import { logger } from '@charter/telemetry';
+import { logger, metrics } from '@charter/telemetry';
 import { createKeys } from '@charter/vault';
 import { Logger } from '@nestjs/common';
 import { lockDataFolder, ownerTokenFile } from './data-folder.ts';
@@ -41,6 +41,9 @@ async function start(only: Service | undefined, options: ServeOptions, data: str
     : undefined;
   await platform.nats?.listen();
   listener.open(handle, () => lifecycle.failing());
+  metrics.gauge('charter.ready', '1 while /readyz passes', async () =>
+    Number((await lifecycle.failing()).length === 0),
+  );
   lifecycle.onDrain(() => listener.drain());
   lifecycle.onDrain(() => platform.nats?.drain());
 
