@@ -5,6 +5,7 @@ import { dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { promisify } from 'node:util';
 import { filesOf, integrationSchema } from '@charter/connectors/definitions';
 import { LIMITS, Problem } from '@charter/contracts';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import type { Files } from './charter.ts';
 import { CHARTER_FILE, FOLDERS, isSafePath, placeOf, SAFE_PATH_ADVICE } from './layout.ts';
 import { Source } from './source.ts';
@@ -108,7 +109,7 @@ async function read(dir: string): Promise<{ files: Files; commit?: string }> {
         `With ${path}, the charter is larger than 24 MiB. Remove what it does not need.`,
       );
     }
-    files.set(name, new TextDecoder().decode(await readFile(real)).replace(/\r\n?/g, '\n'));
+    files.set(name, legacyHookDecode(await readFile(real), 'utf-8').replace(/\r\n?/g, '\n'));
     paths.push(relative(root, real).replaceAll(sep, '/'));
   };
   for (const [name, path] of places) await take(name, path);

@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import { compileProfile, judge } from '@charter/permissions';
 import { Ajv } from 'ajv';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { parse } from 'yaml';
 import { charterJsonSchema, formatFaults, parseCharter, starterFiles } from './index.ts';
 
@@ -217,6 +217,8 @@ describe('a fault names its line and what to do', () => {
     ['  github:', '  git__hub:', 7, /single "-" or "_"/],
     ['kind: http', 'kind: http\n    secret: github_token', 8, /collides with the secret "github-token"/],
     ['    url', '\turl', 10, /Indent with spaces/],
+    ['org: acme', 'org:\u00A0acme', 1, /Line 1 has a non-breaking space/],
+    ['org: acme', '```yaml\norg: acme', 1, /Markdown/],
     ['acme', 'acm\uFFFD', 1, /Save the file as UTF-8/],
   ])('%s written as %j', (from, to, line, words) => expectFault(HEAD.replace(from, to), line, words));
 
@@ -270,7 +272,7 @@ describe('bad input is refused, never thrown', () => {
     ['__proto__', `${HEAD}agents: { __proto__: {} }`, /cannot be a key/],
   ])('%s', (_, text, words) => expect(formatFaults(faultsOf(text))).toMatch(words));
 
-  test('any small edit gives a charter or faults on real lines', () => {
+  test('any small edit gives a charter or faults on real lines', async () => {
     const text = withRules('{ allow: "crm:refund:*", when: "args.a < 5", limit: { max: 1, per: 1h } }');
     const insert = fc.string({ unit: fc.constantFrom(...'{}[]:,*&!"\n -a1'), maxLength: 3 });
     const edit = fc.property(fc.nat(text.length), fc.nat(30), insert, (at, cut, added) => {
@@ -279,6 +281,6 @@ describe('bad input is refused, never thrown', () => {
       expect(charter === undefined).toBe(faults.length > 0);
       for (const { line } of faults) expect(edited.split('\n')[line - 1]).toBeDefined();
     });
-    fc.assert(edit, { seed: 7, numRuns: 500 });
+    await fc.assert(edit, { seed: 7, numRuns: 500 });
   });
 });

@@ -29,7 +29,7 @@ function workspacesOf(source: Source, written: Written): Record<string, WrittenW
 
 function resolve(source: Source, written: Written, files: Files): Charter {
   const writtenWorkspaces = workspacesOf(source, written);
-  const names = source.keysAt(['workspaces'], writtenWorkspaces);
+  const names = source.keysOf('workspaces', writtenWorkspaces);
   const people = resolvePeople(source, written, names);
   const roles = new Roles(source, people);
   const available = new Integrations(source, files, written.integrations);

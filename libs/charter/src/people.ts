@@ -59,7 +59,7 @@ export function resolvePeople(source: Source, written: Written, allWorkspaces: s
     workspaces: workspacesAt(['workloads', name], workspaces),
   }));
 
-  const owner = source.keysAt(['members'], members).find((name) => members[name]?.tier === 'executive');
+  const owner = source.keysOf('members', members).find((name) => members[name]?.tier === 'executive');
   if (owner === undefined) {
     const message = 'No member is an executive, so nobody could ever change this charter.';
     source.fault(['members'], message, 'Give one member "tier: executive".');

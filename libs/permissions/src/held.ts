@@ -1,5 +1,5 @@
 import { includes, join, type Parts, split } from './pattern.ts';
-import { type Entry, entryOf, isNarrower, isOverridden, type Link } from './profile.ts';
+import { byId, type Entry, entryOf, isNarrower, isOverridden, type Link } from './profile.ts';
 import { regions } from './reach.ts';
 import { type Decision, isLive, type Rule } from './rule.ts';
 
@@ -43,7 +43,11 @@ export function held(chain: readonly Link[], now: number): Held[] {
 
   for (const [index, link] of chain.entries()) {
     const acting = index === last;
-    const rules = link.profile?.overlapping(EVERYTHING).filter(({ rule }) => isLive(rule, now)) ?? [];
+    const rules =
+      link.profile
+        ?.overlapping(EVERYTHING)
+        .filter(({ rule }) => isLive(rule, now))
+        .sort(byId) ?? [];
     for (const { rule, parts, when } of acting ? [...rules, ...requestsOf(link, now)] : rules) {
       if (rule.mode === 'deny') {
         show({ pattern: rule.pattern, mode: 'deny', delegatable: false, rule });

@@ -16,7 +16,9 @@ export {
 export { compileFilter, compileProfile, type Filter, type Link, type Profile } from './profile.ts';
 export { checkNaming, reach, requestApprovers } from './reach.ts';
 export {
+  cite,
   DEFAULT_APPROVERS,
+  LOUDNESS,
   SEMANTICS,
   type Decision,
   type Limit,
