@@ -56,6 +56,7 @@ const github: ActionSpecs = {
         sha,
       },
     ),
+    body: { event: '{event}', body: '{body}', commit_id: '{sha}' },
   },
   merge: {
     description: 'Merge a GitHub pull request into its base branch, at the head commit that was seen.',
@@ -190,7 +191,7 @@ const discord: ActionSpecs = {
 const sms: ActionSpecs = {
   send: {
     description: 'Send an SMS text message to a phone, to notify or page someone urgently.',
-    request: 'POST /Messages.json',
+    request: 'POST /2010-04-01/Accounts/{account}/Messages.json',
     permission: 'send:{to}',
     input: input({
       to: text('A number such as +14155550100', { pattern: '^\\+[1-9]\\d{6,14}$' }),
@@ -203,6 +204,7 @@ const sms: ActionSpecs = {
 };
 
 const fetched = {
+  effect: false,
   permission: 'read:{+address}',
   input: input({ url: text('A public http or https address', { maxLength: 4_096 }) }),
   price: 0.01,
