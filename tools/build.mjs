@@ -56,7 +56,7 @@ async function bundle() {
   const { baked, decorators } = await import('./build/plugins.mjs');
   const { dependencies } = JSON.parse(fs.readFileSync('package.json', 'utf8'));
   const { outputFiles } = await build({
-    entryPoints: { main: 'apps/cli/src/main.ts' },
+    entryPoints: { main: 'apps/cli/src/main.ts', client: 'libs/client/src/index.ts' },
     outdir: dist,
     chunkNames: 'chunks/[name]-[hash]',
     bundle: true,
@@ -72,7 +72,8 @@ async function bundle() {
     plugins: [baked, decorators],
     logLevel: 'warning',
   });
-  return outputFiles;
+  const { declarations } = await import('./build/declarations.mjs');
+  return [...outputFiles, ...(await declarations(join(dist, 'types')))];
 }
 
 /** Each file appears whole, and chunks before the entry points, so a command that starts meanwhile still works. */
@@ -90,9 +91,7 @@ function publish(outputs) {
 }
 
 try {
-  if (fs.existsSync('tools/prisma.mjs')) {
-    execFileSync(process.execPath, ['tools/prisma.mjs', 'generate'], { stdio: ['ignore', 2, 2] });
-  }
+  execFileSync(process.execPath, ['tools/prisma.mjs', 'generate'], { stdio: ['ignore', 2, 2] });
   const stamp = stampOfInputs();
   if (!fs.existsSync(stampFile) || fs.readFileSync(stampFile, 'utf8') !== stamp) {
     publish(await bundle());

@@ -13,6 +13,16 @@ const NPM_NODE = join('node_modules', 'node', 'bin', 'node');
 
 export const nodeIsRecent = Number.parseInt(process.versions.node) >= MAJOR;
 
+/** Under `npm install -g` or `npm pack --dry-run`, npm's inherited settings would misdirect an install of ours. */
+export function localNpmEnv() {
+  return {
+    ...process.env,
+    npm_config_global: 'false',
+    npm_config_location: 'project',
+    npm_config_dry_run: 'false',
+  };
+}
+
 function cachedNode() {
   return [CONDA_NODE, NPM_NODE].map((path) => join(home, path)).find((path) => existsSync(path));
 }
@@ -30,16 +40,7 @@ function installers(folder) {
       'conda-forge',
       `nodejs=${MAJOR}`,
     ],
-    [
-      'npm',
-      'install',
-      '--prefix',
-      folder,
-      '--no-audit',
-      '--no-fund',
-      '--allow-scripts=node',
-      `node@${MAJOR}`,
-    ],
+    ['npm', 'install', '--prefix', folder, '--no-audit', '--no-fund', `node@${MAJOR}`],
   ];
 }
 
@@ -49,12 +50,10 @@ function fetchNode() {
   // Installed aside and then renamed, so that neither an interruption nor a second launcher meets half a copy.
   const scratch = mkdtempSync(`${home}-`);
   const folder = join(scratch, 'node');
-  // Under `npm install -g`, these would turn our own install into a global one.
-  const env = { ...process.env, npm_config_global: 'false', npm_config_location: 'project' };
   try {
     for (const [program, ...args] of installers(folder)) {
       // Standard output may be carrying a protocol, so the installer's goes to standard error.
-      if (spawnSync(program, args, { stdio: ['ignore', 2, 2], env }).status === 0) {
+      if (spawnSync(program, args, { stdio: ['ignore', 2, 2], env: localNpmEnv() }).status === 0) {
         renameSync(folder, home);
         break;
       }

@@ -1,0 +1,31 @@
+import { withFolder } from '../local/commands.ts';
+import type { Call, Handling } from '../verbs/handling.ts';
+
+function folderOf({ command }: Call<'apply' | 'pull'>): string {
+  return command.processedArgs[0] as string;
+}
+
+export const apply: Handling<'apply'> = {
+  omit: ['files', 'commit'],
+  extend: withFolder,
+  gather: async (call) => (await import('../local/folder.ts')).readSoundFolder(folderOf(call)),
+  async subject(call) {
+    const { version, files } = await call.client.pull();
+    const { differences } = await import('../local/differences.ts');
+    return `${folderOf(call)}, against version ${version}:\n\n${differences(files, call.input.files) || 'No change.'}`;
+  },
+  render: ({ version, changed, commit }) =>
+    changed
+      ? `Applied version ${version}${commit ? `, from commit ${commit.slice(0, 12)}` : ''}.`
+      : `Nothing changed. The charter is still version ${version}.`,
+};
+
+export const pull: Handling<'pull'> = {
+  extend: withFolder,
+  async send(call) {
+    const pulled = await call.client.pull(call.input);
+    await (await import('../local/pull.ts')).writePulled(folderOf(call), pulled.files, call.client);
+    return pulled;
+  },
+  render: ({ version }, call) => `Wrote version ${version} to ${folderOf(call)}.`,
+};

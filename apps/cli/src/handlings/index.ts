@@ -1,0 +1,29 @@
+import type { VerbKey } from '@charter/client';
+import type { Handling } from '../verbs/handling.ts';
+
+/** A verb that is not listed gets the generated command. Each file exports a handling under its verb's key. */
+const FILES: { [Key in VerbKey]?: () => Promise<Record<Key, Handling<Key>>> } = {
+  act: () => import('./actions.ts'),
+  actions: () => import('./actions.ts'),
+  apply: () => import('./folder.ts'),
+  approve: () => import('./queue.ts'),
+  can: () => import('./can.ts'),
+  catalogue: () => import('./catalogue.ts'),
+  createToken: () => import('./credentials.ts'),
+  pull: () => import('./folder.ts'),
+  queue: () => import('./queue.ts'),
+  reject: () => import('./queue.ts'),
+  request: () => import('./sessions.ts'),
+  resolve: () => import('./actions.ts'),
+  setSecret: () => import('./credentials.ts'),
+  show: () => import('./queue.ts'),
+  spawn: () => import('./sessions.ts'),
+  status: () => import('./sessions.ts'),
+  wait: () => import('./actions.ts'),
+  why: () => import('./why.ts'),
+};
+
+export async function handlingOf(key: VerbKey): Promise<Handling<VerbKey>> {
+  const file = (await FILES[key]?.()) as Record<VerbKey, Handling<VerbKey>> | undefined;
+  return file?.[key] ?? {};
+}

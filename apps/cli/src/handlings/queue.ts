@@ -1,0 +1,38 @@
+import type { QueueItem, Settlement } from '@charter/contracts';
+import { indent, record } from '../terminal/layout.ts';
+import { oneLine } from '../terminal/output.ts';
+import type { Call, Handling } from '../verbs/handling.ts';
+
+const LONGEST_LISTED_CALL = 2_000;
+
+/** The arguments are JSON, so that `"20"` and `20`, or a line break and a second argument, cannot be confused. */
+function describe(item: QueueItem, longestCall = Infinity): string {
+  const { id, kind, summary, args, observed, approvers, ...rest } = item;
+  const fields = record({
+    ...rest,
+    observed: observed && JSON.stringify(observed),
+    approvers: approvers.map((roles) => roles.join(' or ')).join('; and ') || undefined,
+  });
+  const call = args ? `\narguments ${JSON.stringify(args, null, 2).split('\n').map(oneLine).join('\n')}` : '';
+  const shown =
+    call.length > longestCall ? `\narguments are too long to list: see \`charter show ${id}\`` : call;
+  return `${oneLine(`${id}  ${kind}: ${summary}`)}\n${indent(fields + shown)}`;
+}
+
+export const queue: Handling<'queue'> = {
+  render: ({ items }) =>
+    items.map((item) => describe(item, LONGEST_LISTED_CALL)).join('\n\n') || 'Nothing needs your decision.',
+  advice: ({ items }) =>
+    items.length > 0 ? '\nDecide with `charter approve ID` or `charter reject ID`.' : undefined,
+};
+
+export const show: Handling<'show'> = { render: (item) => describe(item) };
+
+const settlement = {
+  subject: async ({ input, client }: Call<'approve' | 'reject'>) =>
+    describe(await client.show({ id: input.id })),
+  render: ({ id, state, about }: Settlement) => oneLine(`${state} ${id}, about ${about}`),
+};
+
+export const approve: Handling<'approve'> = settlement;
+export const reject: Handling<'reject'> = settlement;

@@ -1,0 +1,87 @@
+import type { Client } from '@charter/client';
+import { EXIT, Failure } from '../exit.ts';
+import { runInForeground } from '../foreground.js';
+import type { Login } from '../login/saved.ts';
+import { record } from '../terminal/layout.ts';
+import { note } from '../terminal/output.ts';
+import type { Call, Handling } from '../verbs/handling.ts';
+
+/** Our settings hold secrets and the addresses of our stores; the telemetry headers hold a collector's key. */
+const OURS = /^(CHARTER_|OTEL_\w*HEADERS$)/i;
+
+function environmentFor({ url, token }: Login): NodeJS.ProcessEnv {
+  const others = Object.entries(process.env).filter(([name]) => !OURS.test(name));
+  return { ...Object.fromEntries(others), CHARTER_URL: url, CHARTER_TOKEN: token };
+}
+
+function programOf({ command }: Call<'spawn'>): string[] {
+  return command.processedArgs[1] as string[];
+}
+
+/** Ending a session makes what it has waiting stale, so a session with something waiting is left alive. */
+async function endUnlessAwaited(client: Client, session: string): Promise<void> {
+  for (const state of ['pending', 'running'] as const) {
+    const { items } = await client.actions({ session, state, limit: 1 });
+    if (items.length === 0) continue;
+    const doing = state === 'pending' ? 'await approval (see `charter queue`)' : 'are running';
+    note(
+      `Session ${session} stays alive, because actions still ${doing}. \`charter end ${session}\` ends it.`,
+    );
+    return;
+  }
+  await client.end({ id: session });
+}
+
+async function runAsSession({ client, input, credentials }: Call<'spawn'>, words: string[]): Promise<number> {
+  const [program = '', ...args] = words;
+  const { id, token } = await client.spawn(input);
+  try {
+    return await runInForeground(program, args, environmentFor({ url: credentials.url, token }));
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    throw new Failure(`Could not run "${program}" (${code}). Check its path, and that it is executable.`);
+  } finally {
+    await endUnlessAwaited(client, id).catch((error: Error) =>
+      note(`Session ${id} could not be ended: ${error.message}\nEnd it with \`charter end ${id}\`.`),
+    );
+  }
+}
+
+export const spawn: Handling<'spawn'> = {
+  extend: (command) =>
+    command
+      .usage('<agent> --task <text> [options] [-- command...]')
+      .argument('[command...]', 'After --, a program to run as the session, which ends with it'),
+  async gather(call) {
+    const words = programOf(call);
+    // Otherwise the rest of an unquoted task would be run as a program.
+    if (words.length > 0 && process.argv.at(-words.length - 1) !== '--') {
+      throw new Failure(
+        `Unexpected "${words[0]}". Put quotes around the task, and -- before a command.`,
+        EXIT.usage,
+      );
+    }
+    return {};
+  },
+  subject: async (call) => record({ ...call.input, command: programOf(call).join(' ') || undefined }),
+  takeOver: (call) => (programOf(call).length > 0 ? runAsSession(call, programOf(call)) : undefined),
+  render: ({ token }) => token,
+  advice: ({ id, expires }) =>
+    `Session ${id} lasts until ${expires}. Give the agent its token as CHARTER_TOKEN.`,
+};
+
+export const request: Handling<'request'> = {
+  advice: ({ approval }) => `A person can grant it with \`charter approve ${approval}\`.`,
+};
+
+export const status: Handling<'status'> = {
+  render: ({ charter, budget, paused, permissions, ...rest }) =>
+    record({
+      ...rest,
+      charter: `version ${charter.version} (${charter.hash.slice(0, 12)})`,
+      paused: paused || undefined,
+      budget:
+        budget && `$${budget.spent} spent of ${budget.limit === null ? 'no limit' : `$${budget.limit}`}`,
+      permissions: permissions?.map(({ rule, ...held }) => held),
+    }),
+};

@@ -1,0 +1,38 @@
+import type { Command } from 'commander';
+import { withExamples } from '../help.ts';
+import { addLoginCommands } from '../login/commands.ts';
+import { addServeCommands } from '../serve/commands.ts';
+import { print } from '../terminal/output.ts';
+
+export function withFolder(command: Command): Command {
+  return command.argument('[dir]', 'The charter folder', './charter');
+}
+
+/** The commands that are not verbs of the server. Each loads its code only when it runs. */
+export function addLocalCommands(program: Command): void {
+  withExamples(withFolder(program.command('init')), ['charter init', 'charter init ./governance'])
+    .description('Write a working example charter, without overwriting anything')
+    .option('--json', 'Print the result as JSON')
+    .action(async (dir: string, { json }) => (await import('./folder.ts')).init(dir, json));
+
+  withExamples(withFolder(program.command('check')), ['charter check ./charter'])
+    .description('Check a charter folder, without a server')
+    .option('--json', 'Print the result as JSON')
+    .action(async (dir: string, { json }) => {
+      process.exitCode = await (await import('./folder.ts')).check(dir, json);
+    });
+
+  withExamples(program.command('schema'), ['charter schema > charter/charter.schema.json'])
+    .description('Print the JSON Schema of charter.yaml, for editors')
+    .action(async () => print((await import('./folder.ts')).schemaText()));
+
+  addServeCommands(program);
+  addLoginCommands(program);
+
+  program
+    .command('example-server', { hidden: true })
+    .action(async () => (await import('./example-server.ts')).serveExample());
+  program
+    .command('manual', { hidden: true })
+    .action(async () => print((await import('./manual.ts')).manualOf(program)));
+}

@@ -1,0 +1,28 @@
+import { createClient, httpTransport, type Client, type Transport } from '@charter/client';
+import { EXIT, Failure } from '../exit.ts';
+import type { Login } from './saved.ts';
+
+export class Unreachable extends Failure {}
+
+const NEVER_SENT = new Set(['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'EHOSTUNREACH', 'ENETUNREACH']);
+
+function explain(url: string, method: string, { code = '', message }: NodeJS.ErrnoException): Failure {
+  if (code === 'ERR_INVALID_CHAR') return new Failure(`${message}. Use plain ASCII there.`, EXIT.usage);
+  if (NEVER_SENT.has(code)) {
+    return new Unreachable(
+      `Nothing answers at ${url} (${code}). Start \`charter serve\`, or check CHARTER_URL.`,
+    );
+  }
+  const advice =
+    method === 'GET' ? 'Try again.' : 'The request may have taken effect: check before repeating it.';
+  return new Unreachable(`The connection to ${url} failed (${message.trim()}). ${advice}`);
+}
+
+export function connect({ url, token }: Login, workspace?: string): Client {
+  const send = httpTransport(url);
+  const transport: Transport = (request, signal) =>
+    send(request, signal).catch((error: NodeJS.ErrnoException) => {
+      throw explain(url, request.method, error);
+    });
+  return createClient({ transport, token, workspace });
+}

@@ -1,0 +1,95 @@
+// The npm scripts. Each gets what it needs by itself: a recent Node, the packages and the build.
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { delimiter, dirname, join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { runInForeground } from '../apps/cli/src/foreground.js';
+import { localNpmEnv, nodeIsRecent, relaunch } from './node.mjs';
+
+if (!nodeIsRecent) await relaunch(import.meta.url);
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+const [task, ...args] = process.argv.slice(2);
+const main = join(process.env.CHARTER_DIST || 'dist', 'main.js');
+// Tools find Node by its name, so the recent one has to come first.
+process.env.PATH = [dirname(process.execPath), resolve('node_modules/.bin'), process.env.PATH].join(
+  delimiter,
+);
+
+async function run(program, ...words) {
+  const code = await runInForeground(program, words);
+  if (code !== 0) process.exit(code);
+}
+
+function packagesIn(lockFile) {
+  return JSON.parse(readFileSync(lockFile, 'utf8')).packages;
+}
+
+function install() {
+  const record = 'node_modules/.package-lock.json';
+  const installed = existsSync(record) ? packagesIn(record) : undefined;
+  const current = Object.entries(packagesIn('package-lock.json')).every(
+    ([path, { version, optional }]) => path === '' || optional || installed?.[path]?.version === version,
+  );
+  if (current) return;
+  console.error('Installing packages…');
+  // No install script is needed: every native part ships built.
+  const words = [...(installed ? ['install', '--no-save'] : ['ci']), '--include=dev', '--ignore-scripts'];
+  const { status } = spawnSync('npm', words, { stdio: ['ignore', 2, 2], env: localNpmEnv() });
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+const build = () => run('node', 'tools/build.mjs');
+
+async function writeStarterIfAbsent() {
+  const named = args.some((word) => /^--dir(=|$)/.test(word));
+  if (!named && !existsSync('charter')) await run('node', main, 'init');
+}
+
+function offerCommand() {
+  const folder = resolve('.cache/bin');
+  mkdirSync(folder, { recursive: true });
+  if (!existsSync(join(folder, 'charter'))) symlinkSync('../../bin/charter.js', join(folder, 'charter'));
+  console.log(`\nTo have the \`charter\` command in another terminal:\n\n  export PATH="${folder}:$PATH"\n`);
+}
+
+const TASKS = {
+  build,
+  async start() {
+    await build();
+    await writeStarterIfAbsent();
+    offerCommand();
+    await run('node', main, 'serve', ...args);
+  },
+  async cluster() {
+    await build();
+    await writeStarterIfAbsent();
+    offerCommand();
+    await run('node', 'infra/local/cluster.mjs', ...args);
+  },
+  async test() {
+    await build();
+    await run('node', '--experimental-vm-modules', 'node_modules/jest/bin/jest.js', ...args);
+  },
+  async bench() {
+    await build();
+    await run('node', 'test/bench/main.mjs', ...args);
+  },
+  async docs() {
+    await build();
+    await run('node', 'tools/docs.mjs', ...args);
+  },
+  async typecheck() {
+    await run('node', 'tools/prisma.mjs', 'generate');
+    await run('tsc', '-p', 'tsconfig.json', ...args);
+  },
+  async lint() {
+    await run('node', 'tools/prisma.mjs', 'generate');
+    await run('nx', 'run-many', '--targets=lint', '--projects=tools', '--output-style=static', ...args);
+    await run('prettier', '--check', '--log-level=warn', '.');
+  },
+  format: () => run('prettier', '--write', '--log-level=warn', '.'),
+};
+
+install();
+await TASKS[task]();
