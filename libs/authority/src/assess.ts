@@ -1,5 +1,5 @@
 import { toDollars, type Call, type Micros } from '@charter/contracts';
-import { DEFAULT_APPROVERS, judge, type Verdict } from '@charter/permissions';
+import { DEFAULT_APPROVERS, judge, LOUDNESS, type Verdict } from '@charter/permissions';
 import { chainOf, pauseOf } from './chain.ts';
 import type { Control } from './control.ts';
 import type { Session } from './tree.ts';
@@ -12,8 +12,6 @@ export interface Case extends Pick<Call, 'permission' | 'effect' | 'price'> {
 }
 
 export type Actor = Pick<Session, 'agent' | 'permissions' | 'granted' | 'budget' | 'spent' | 'authority'>;
-
-const LOUDNESS = ['silent', 'inform', 'interrupt'];
 
 /** What the written rules, and the authority of the session's work, say about a call. */
 export function ruleOn(control: Control, workspace: string, line: readonly Actor[], call: Case): Verdict {
@@ -37,7 +35,7 @@ export function ruleOn(control: Control, workspace: string, line: readonly Actor
   if (call.effect && authority.execution === 'ask') {
     return ask(verdict, 'This work must ask before every change.', verdict.rule ? [verdict.rule] : []);
   }
-  const louder = call.effect && LOUDNESS.indexOf(authority.attention) > LOUDNESS.indexOf(verdict.attention);
+  const louder = call.effect && LOUDNESS[authority.attention] > LOUDNESS[verdict.attention];
   return louder ? { ...verdict, attention: authority.attention } : verdict;
 }
 

@@ -1,3 +1,6 @@
+import { own, type Charter, type Integration } from '@charter/charter';
+import { normalisePattern } from '@charter/connectors/definitions';
+import { integrationOf } from '@charter/contracts';
 import { compileFilter, compileProfile, type Link } from '@charter/permissions';
 import { pauseKey, type Control } from './control.ts';
 import { agentOf, maySpawn } from './standing.ts';
@@ -49,4 +52,15 @@ export function pauseOf(control: Control, workspace: string, line: readonly Hold
   if (control.paused.has(pauseKey(workspace))) return `The workspace ${workspace} is paused.`;
   const paused = line.find(({ agent }) => control.paused.has(pauseKey(workspace, agent)));
   return paused && `The agent ${paused.agent} is paused.`;
+}
+
+/** A permission or pattern that someone typed, spelt as its integration spells those that it asks for. */
+export function spell(control: Control, workspace: string, text: string): string {
+  const integration = integrationIn(control.charter, workspace, integrationOf(text));
+  return integration ? normalisePattern(integration.config, text) : text;
+}
+
+export function integrationIn(charter: Charter, workspace: string, name: string): Integration | undefined {
+  const integrations = own(charter.workspaces, workspace)?.integrations;
+  return integrations && own(integrations, name);
 }

@@ -11,6 +11,7 @@ import {
 
 /** Updates the tree in place: copying it for each event would make a busy tree slower as it grows. */
 export function evolveTree(tree: Tree, event: Event): Tree {
+  if ('control' in event.facts) tree.cites = Math.max(tree.cites, event.facts.control);
   switch (event.type) {
     case 'session.started':
       start(tree, event);

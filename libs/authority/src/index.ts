@@ -5,3 +5,4 @@ export * from './evolve-tree.ts';
 export * from './standing.ts';
 export * from './tallies.ts';
 export * from './tree.ts';
+export * from './call-digest.ts';

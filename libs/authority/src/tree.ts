@@ -57,6 +57,8 @@ export interface OpenRequest {
 /** One root session's stream, folded. It holds only what is open; the rest goes to `closed`. */
 export interface Tree {
   root?: { id: string; workspace: string; owner: string; startedWith?: string; control: number };
+  /** The latest control revision that any of its events cites. */
+  cites: number;
   sessions: Map<string, Session>;
   actions: Map<string, OpenAction>;
   requests: Map<string, OpenRequest>;
@@ -79,6 +81,7 @@ export interface UsedKey {
 
 export function initialTree(): Tree {
   return {
+    cites: -1,
     sessions: new Map(),
     actions: new Map(),
     requests: new Map(),

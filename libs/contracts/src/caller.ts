@@ -1,3 +1,5 @@
+import { Problem } from './problem.ts';
+
 export const TIERS = ['auditor', 'maker', 'manager', 'executive'] as const;
 export type Tier = (typeof TIERS)[number];
 
@@ -9,6 +11,8 @@ export interface MemberCaller {
   roles: string[];
   workspace: string;
   workspaces: string[];
+  /** An executive of the whole organisation, not through a group that reaches only some workspaces. */
+  administers: boolean;
   /** The id of the token that they used, unless their identity provider vouched for them. */
   token?: string;
 }
@@ -64,4 +68,17 @@ export function mayDecide(caller: Caller, approvers: Approvers): boolean {
     caller.tier !== 'auditor' &&
     approvers.every((roles) => roles.some((role) => caller.roles.includes(role)))
   );
+}
+
+export function requireAdministrator(caller: Caller, toDo: string): void {
+  if (caller.kind !== 'member' || !caller.administers)
+    throw new Problem('forbidden', `Only an executive may ${toDo}.`);
+}
+
+export function manages(caller: Caller): boolean {
+  return caller.kind === 'member' && (caller.tier === 'manager' || caller.tier === 'executive');
+}
+
+export function requireManager(caller: Caller, toDo: string): void {
+  if (!manages(caller)) throw new Problem('forbidden', `Only a manager or an executive may ${toDo}.`);
 }

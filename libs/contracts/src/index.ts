@@ -15,6 +15,7 @@ export * as verbs from './verbs/index.ts';
 export {
   ACTION_STATES,
   ACTION_TYPES,
+  hasEnded,
   httpStatusOf,
   type ActionState,
   type ActionView,

@@ -7,7 +7,7 @@ export const LIMITS = {
   upstreamReplyBytes: 8 * MiB,
   nesting: 64,
   delegationDepth: 16,
-  sessionsPerRoot: 10_000,
+  sessionsPerRoot: 2_000,
   pendingPerRoot: 1_000,
   commandsWaitingPerStream: 4_096,
   callsInFlight: 8_192,

@@ -26,5 +26,7 @@ export interface Turn<State> {
   closed<Value>(key: string): Promise<Value | undefined>;
 }
 
+export type View<State> = Pick<Turn<State>, 'state' | 'now' | 'closed'>;
+
 /** May run more than once, so its only effects go through the turn. What it records is kept even if it throws. */
 export type Command<State, Reply> = (turn: Turn<State>) => Reply | Promise<Reply>;

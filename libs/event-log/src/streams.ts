@@ -2,7 +2,7 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import { LIMITS, Problem, type Draft } from '@charter/contracts';
 import { currentTraceparent, span, withTraceparent } from '@charter/telemetry';
 import { LRUCache } from 'lru-cache';
-import type { Command, Decider, Turn } from './decider.ts';
+import type { Command, Decider, Turn, View } from './decider.ts';
 import { encode } from './envelope.ts';
 import { ArchiveLost, FoldedStream, type Source } from './folded-stream.ts';
 import type { Journal } from './journal.ts';
@@ -10,6 +10,8 @@ import type { Snapshots } from './snapshots.ts';
 import type { StoredRecord } from './store.ts';
 
 const BATCH = 256;
+/** Leaves one command room for thousands of events within what a store takes in one append. */
+const BATCH_RECORDS = 500;
 const STREAMS_IN_MEMORY = 10_000;
 const ATTEMPTS = 40;
 const NO_KEY = Buffer.alloc(0);
@@ -45,10 +47,7 @@ export class Streams<State> {
   }
 
   /** Answers from a state that includes every append acknowledged before this call. */
-  read<Reply>(
-    stream: string,
-    query: (view: Pick<Turn<State>, 'state' | 'now' | 'closed'>) => Reply | Promise<Reply>,
-  ): Promise<Reply> {
+  read<Reply>(stream: string, query: (view: View<State>) => Reply | Promise<Reply>): Promise<Reply> {
     return this.enqueue(stream, query, false);
   }
 
@@ -153,7 +152,11 @@ export class Streams<State> {
       },
       closed: <Value>(name: string) => folded.closed(name) as Promise<Value | undefined>,
     };
-    for (const waiting of batch) {
+    for (const [index, waiting] of batch.entries()) {
+      if (records.length >= BATCH_RECORDS) {
+        this.queues.get(stream)?.unshift(...batch.splice(index));
+        break;
+      }
       context.at = Date.now();
       context.trace = waiting.trace;
       try {

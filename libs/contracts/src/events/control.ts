@@ -42,7 +42,7 @@ export interface ControlFacts {
   'person.seen': { name: string; groups: string[]; issuedAt: number };
   'person.removed': { name: string };
   /** The log was restored from a backup, so whatever it shows as open may since have been used or revoked. */
-  'system.restored': Record<string, never>;
+  'system.restored': Record<never, never>;
   'shadow.set': { until: number };
   'tools.pinned': ToolPins;
   'proposal.made': Proposal;

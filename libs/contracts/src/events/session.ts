@@ -95,8 +95,8 @@ export interface SessionFacts {
   'action.authorised': Call & Basis & Repeatable & Authorised;
   /** A control event came before the authorisation, so it never runs. */
   'action.voided': { id: string };
-  /** A failed action's price is given back. */
-  'action.finished': { id: string; outcome: 'done' | 'failed'; undelivered?: true };
+  /** A failed action's price is given back. A `late` outcome settles an action that was unknown. */
+  'action.finished': { id: string; outcome: 'done' | 'failed'; undelivered?: true; late?: true };
   /** Nobody knows whether it happened. */
   'action.lost': { id: string };
   /** The agent has now had the reply to a joinable action. */

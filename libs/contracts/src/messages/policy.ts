@@ -40,6 +40,8 @@ export interface AuthoriseRequest extends CallRequest {
   /** `asked` is the arguments as they arrived, where preparing them changed anything. */
   idempotency?: { key: string; asked?: Record<string, unknown> };
   join?: true;
+  /** The facts that the call depends on were not read, so it can be denied or be a repeat, and nothing else. */
+  unobserved?: true;
 }
 
 /** Leave to send, once, within `CLAIM_GRACE` of asking. */
@@ -59,7 +61,8 @@ export type Authorisation =
   /** The same call was made before, as that action. */
   | { answer: 'repeat'; id: string }
   /** The gateway prepared the call under an integration that the charter has since changed. */
-  | { answer: 'outdated' };
+  | { answer: 'outdated' }
+  | { answer: 'unobserved' };
 
 const byCall = { route: ({ call }: CallRequest) => rootOf(call.id) };
 const byId = { route: ({ id }: { id: string }) => rootOf(id) };
@@ -93,8 +96,8 @@ export const openAction = message<
 
 const bySession = { route: ({ session }: { session: string }) => rootOf(session) };
 
-/** For each pattern: could this session ever be allowed something under it? */
-export const reach = message<{ session: string; patterns: string[] }, boolean[]>(
+/** For each pattern: could this session ever be allowed something under it? With `now`, a pause means no. */
+export const reach = message<{ session: string; patterns: string[]; now?: true }, boolean[]>(
   'policy',
   'reach',
   bySession,

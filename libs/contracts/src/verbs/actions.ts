@@ -26,6 +26,7 @@ const actionView = z.object({
 export type ActionView = z.output<typeof actionView>;
 
 const recordedAction = actionView.extend({
+  approved: z.literal(true).optional(),
   at: time,
   session: z.string(),
   agent: z.string(),
@@ -53,6 +54,11 @@ const HTTP_STATUS: Record<ActionState, number> = {
 
 export function httpStatusOf(state: ActionState): number {
   return HTTP_STATUS[state];
+}
+
+/** Whether there is nothing more to wait for. An approved harness call now waits for the harness itself. */
+export function hasEnded({ state, runner, approved }: RecordedAction): boolean {
+  return state === 'pending' ? !!runner && !!approved : state !== 'running';
 }
 
 export const act = verb({

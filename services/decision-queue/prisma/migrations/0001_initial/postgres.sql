@@ -1,0 +1,140 @@
+-- CreateTable
+CREATE TABLE "Action" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "workspace" TEXT COLLATE "C" NOT NULL,
+    "session" TEXT COLLATE "C" NOT NULL,
+    "agent" TEXT COLLATE "C" NOT NULL,
+    "owner" TEXT COLLATE "C" NOT NULL,
+    "action" TEXT COLLATE "C" NOT NULL,
+    "permission" TEXT COLLATE "C" NOT NULL,
+    "state" TEXT COLLATE "C" NOT NULL,
+    "at" DOUBLE PRECISION NOT NULL,
+    "price" DOUBLE PRECISION NOT NULL,
+    "charter" BIGINT NOT NULL,
+    "rule" TEXT COLLATE "C",
+    "grant" TEXT COLLATE "C",
+    "approval" TEXT COLLATE "C",
+    "reason" TEXT COLLATE "C",
+    "trace" TEXT COLLATE "C",
+    "runner" TEXT COLLATE "C",
+    "shadow" TEXT COLLATE "C",
+    "attention" TEXT COLLATE "C",
+    "observed" TEXT COLLATE "C",
+    "deadline" DOUBLE PRECISION,
+    "revision" BIGINT NOT NULL,
+    "endRevision" BIGINT,
+
+    CONSTRAINT "Action_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Session" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "workspace" TEXT COLLATE "C" NOT NULL,
+    "parent" TEXT COLLATE "C",
+    "agent" TEXT COLLATE "C" NOT NULL,
+    "owner" TEXT COLLATE "C" NOT NULL,
+    "work" TEXT COLLATE "C",
+    "state" TEXT COLLATE "C" NOT NULL,
+    "at" DOUBLE PRECISION NOT NULL,
+    "expiresAt" DOUBLE PRECISION NOT NULL,
+    "budget" DOUBLE PRECISION,
+    "spent" DOUBLE PRECISION NOT NULL,
+    "revision" BIGINT NOT NULL,
+
+    CONSTRAINT "Session_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "QueueItem" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "workspace" TEXT COLLATE "C" NOT NULL,
+    "kind" TEXT COLLATE "C" NOT NULL,
+    "rank" TEXT COLLATE "C" NOT NULL,
+    "summary" TEXT COLLATE "C" NOT NULL,
+    "about" TEXT COLLATE "C" NOT NULL,
+    "at" DOUBLE PRECISION NOT NULL,
+    "expiresAt" DOUBLE PRECISION,
+    "session" TEXT COLLATE "C",
+    "approvers" TEXT COLLATE "C" NOT NULL,
+    "stream" TEXT COLLATE "C" NOT NULL,
+    "revision" BIGINT NOT NULL,
+
+    CONSTRAINT "QueueItem_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Node" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "workspace" TEXT COLLATE "C" NOT NULL,
+    "type" TEXT COLLATE "C" NOT NULL,
+    "label" TEXT COLLATE "C" NOT NULL,
+    "at" DOUBLE PRECISION NOT NULL,
+    "session" TEXT COLLATE "C",
+    "trace" TEXT COLLATE "C",
+    "details" TEXT COLLATE "C",
+    "stream" TEXT COLLATE "C",
+    "revision" BIGINT,
+
+    CONSTRAINT "Node_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Edge" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "from" TEXT COLLATE "C" NOT NULL,
+    "type" TEXT COLLATE "C" NOT NULL,
+    "to" TEXT COLLATE "C" NOT NULL,
+
+    CONSTRAINT "Edge_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Due" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "at" DOUBLE PRECISION NOT NULL,
+
+    CONSTRAINT "Due_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateIndex
+CREATE INDEX "Action_workspace_at_id_idx" ON "Action"("workspace", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "Action_state_workspace_at_id_idx" ON "Action"("state", "workspace", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "Action_workspace_agent_at_id_idx" ON "Action"("workspace", "agent", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "Action_session_at_id_idx" ON "Action"("session", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "Action_trace_idx" ON "Action"("trace");
+
+-- CreateIndex
+CREATE INDEX "Session_workspace_at_id_idx" ON "Session"("workspace", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "Session_workspace_state_at_id_idx" ON "Session"("workspace", "state", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "Session_workspace_agent_at_id_idx" ON "Session"("workspace", "agent", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "Session_parent_idx" ON "Session"("parent");
+
+-- CreateIndex
+CREATE INDEX "QueueItem_workspace_rank_idx" ON "QueueItem"("workspace", "rank");
+
+-- CreateIndex
+CREATE INDEX "QueueItem_session_rank_idx" ON "QueueItem"("session", "rank");
+
+-- CreateIndex
+CREATE INDEX "Edge_from_id_idx" ON "Edge"("from", "id");
+
+-- CreateIndex
+CREATE INDEX "Edge_to_id_idx" ON "Edge"("to", "id");
+
+-- CreateIndex
+CREATE INDEX "Due_at_idx" ON "Due"("at");

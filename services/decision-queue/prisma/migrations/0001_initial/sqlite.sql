@@ -1,0 +1,128 @@
+-- CreateTable
+CREATE TABLE "Action" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "workspace" TEXT NOT NULL,
+    "session" TEXT NOT NULL,
+    "agent" TEXT NOT NULL,
+    "owner" TEXT NOT NULL,
+    "action" TEXT NOT NULL,
+    "permission" TEXT NOT NULL,
+    "state" TEXT NOT NULL,
+    "at" REAL NOT NULL,
+    "price" REAL NOT NULL,
+    "charter" INTEGER NOT NULL,
+    "rule" TEXT,
+    "grant" TEXT,
+    "approval" TEXT,
+    "reason" TEXT,
+    "trace" TEXT,
+    "runner" TEXT,
+    "shadow" TEXT,
+    "attention" TEXT,
+    "observed" TEXT,
+    "deadline" REAL,
+    "revision" INTEGER NOT NULL,
+    "endRevision" INTEGER
+);
+
+-- CreateTable
+CREATE TABLE "Session" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "workspace" TEXT NOT NULL,
+    "parent" TEXT,
+    "agent" TEXT NOT NULL,
+    "owner" TEXT NOT NULL,
+    "work" TEXT,
+    "state" TEXT NOT NULL,
+    "at" REAL NOT NULL,
+    "expiresAt" REAL NOT NULL,
+    "budget" REAL,
+    "spent" REAL NOT NULL,
+    "revision" INTEGER NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "QueueItem" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "workspace" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "rank" TEXT NOT NULL,
+    "summary" TEXT NOT NULL,
+    "about" TEXT NOT NULL,
+    "at" REAL NOT NULL,
+    "expiresAt" REAL,
+    "session" TEXT,
+    "approvers" TEXT NOT NULL,
+    "stream" TEXT NOT NULL,
+    "revision" INTEGER NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "Node" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "workspace" TEXT NOT NULL,
+    "type" TEXT NOT NULL,
+    "label" TEXT NOT NULL,
+    "at" REAL NOT NULL,
+    "session" TEXT,
+    "trace" TEXT,
+    "details" TEXT,
+    "stream" TEXT,
+    "revision" INTEGER
+);
+
+-- CreateTable
+CREATE TABLE "Edge" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "from" TEXT NOT NULL,
+    "type" TEXT NOT NULL,
+    "to" TEXT NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "Due" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "at" REAL NOT NULL
+);
+
+-- CreateIndex
+CREATE INDEX "Action_workspace_at_id_idx" ON "Action"("workspace", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "Action_state_workspace_at_id_idx" ON "Action"("state", "workspace", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "Action_workspace_agent_at_id_idx" ON "Action"("workspace", "agent", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "Action_session_at_id_idx" ON "Action"("session", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "Action_trace_idx" ON "Action"("trace");
+
+-- CreateIndex
+CREATE INDEX "Session_workspace_at_id_idx" ON "Session"("workspace", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "Session_workspace_state_at_id_idx" ON "Session"("workspace", "state", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "Session_workspace_agent_at_id_idx" ON "Session"("workspace", "agent", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "Session_parent_idx" ON "Session"("parent");
+
+-- CreateIndex
+CREATE INDEX "QueueItem_workspace_rank_idx" ON "QueueItem"("workspace", "rank");
+
+-- CreateIndex
+CREATE INDEX "QueueItem_session_rank_idx" ON "QueueItem"("session", "rank");
+
+-- CreateIndex
+CREATE INDEX "Edge_from_id_idx" ON "Edge"("from", "id");
+
+-- CreateIndex
+CREATE INDEX "Edge_to_id_idx" ON "Edge"("to", "id");
+
+-- CreateIndex
+CREATE INDEX "Due_at_idx" ON "Due"("at");

@@ -1,0 +1,114 @@
+import { Bus } from '@charter/bus';
+import {
+  asKind,
+  hasEnded,
+  sessionStreamOf,
+  toDollars,
+  verbs,
+  type ActionState,
+  type OutputOf,
+  type RecordedAction,
+  type RequestOf,
+} from '@charter/contracts';
+import { Journal } from '@charter/event-log';
+import { ReadModels, type Row } from '@charter/read-models';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Keeper } from './keeper.ts';
+import { Records } from './records.ts';
+import { iso, momentOf, newestFirst, pageOf } from './rules/paging.ts';
+
+export function describeAction(row: Row<'Action'>): RecordedAction {
+  const { id, action, permission, session, agent, owner } = row;
+  return {
+    id,
+    state: row.state as ActionState,
+    action,
+    permission,
+    approval: row.approval ?? undefined,
+    approved: row.approval && row.grant ? true : undefined,
+    reason: row.reason ?? undefined,
+    at: iso(row.at),
+    session,
+    agent,
+    owner,
+    price: row.price > 0 ? toDollars(row.price) : undefined,
+    trace: row.trace ?? undefined,
+    runner: (row.runner ?? undefined) as RecordedAction['runner'],
+    shadow: (row.shadow ?? undefined) as RecordedAction['shadow'],
+  };
+}
+
+/** Answers what actions and sessions there have been. */
+@Injectable()
+export class Activity implements OnModuleInit {
+  constructor(
+    private readonly bus: Bus,
+    private readonly journal: Journal,
+    private readonly models: ReadModels,
+    private readonly records: Records,
+    private readonly keeper: Keeper,
+  ) {}
+
+  onModuleInit(): void {
+    this.bus.handle(verbs.wait, (request) => this.wait(request));
+    this.bus.handle(verbs.actions, (request) => this.actions(request));
+    this.bus.handle(verbs.sessions, (request) => this.sessions(request));
+  }
+
+  private async wait({ caller, input }: RequestOf<typeof verbs.wait>): Promise<OutputOf<typeof verbs.wait>> {
+    await this.keeper.current();
+    const id = input.id.startsWith('apr_') ? asKind('act', input.id) : input.id;
+    const look = async (): Promise<Row<'Action'>> =>
+      this.records.visible(caller, input.id, await this.models.get('Action', id));
+    const row = await this.records.until(input.wait, look, (found) => hasEnded(describeAction(found)));
+
+    const stream = sessionStreamOf(id);
+    const [call, end] = await Promise.all([
+      this.journal.entry<'action.proposed'>(stream, row.revision),
+      row.endRevision === null ? undefined : this.journal.entry<'action.finished'>(stream, row.endRevision),
+    ]);
+    const reason = [row.reason, end?.content?.reason].filter(Boolean).join(' ') || undefined;
+    return { ...describeAction(row), args: call.content?.args, result: end?.content?.result, reason };
+  }
+
+  private async actions({
+    caller,
+    input,
+  }: RequestOf<typeof verbs.actions>): Promise<OutputOf<typeof verbs.actions>> {
+    await this.keeper.current();
+    const { agent, state, trace, since } = input;
+    const session = input.session ?? (caller.kind === 'session' ? caller.session : undefined);
+    const { workspace } = caller;
+    if (!(await this.records.maySee(caller, { workspace, session }))) return { items: [] };
+    const at = since === undefined ? undefined : { gte: momentOf(since, Date.now()) };
+    const found = await this.models.prisma.action.findMany(
+      newestFirst({ workspace, session, agent, state, trace, at }, input),
+    );
+    const { rows, next } = pageOf(found, input.limit);
+    return { items: rows.map(describeAction), next };
+  }
+
+  private async sessions({
+    caller,
+    input,
+  }: RequestOf<typeof verbs.sessions>): Promise<OutputOf<typeof verbs.sessions>> {
+    await this.keeper.current();
+    const where = { workspace: caller.workspace, agent: input.agent, state: input.live ? 'live' : undefined };
+    const { rows, next } = pageOf(
+      await this.models.prisma.session.findMany(newestFirst(where, input)),
+      input.limit,
+    );
+    const items = rows.map(async (row) => ({
+      id: row.id,
+      agent: row.agent,
+      owner: row.owner,
+      parent: row.parent ?? undefined,
+      task: await this.records.taskOf(row),
+      state: row.state as 'live' | 'timed-out' | 'ended',
+      at: iso(row.at),
+      expires: iso(row.expiresAt),
+      budget: { limit: row.budget === null ? null : toDollars(row.budget), spent: toDollars(row.spent) },
+    }));
+    return { items: await Promise.all(items), next };
+  }
+}

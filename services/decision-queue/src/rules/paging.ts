@@ -1,0 +1,47 @@
+import { Problem } from '@charter/contracts';
+import parseDuration from 'parse-duration';
+
+interface Timed {
+  id: string;
+  at: number;
+}
+
+interface NewestFirst<Where> {
+  where: { AND: [Where, { at?: { lte: number }; NOT?: { at: number; id: { gte: string } } }] };
+  orderBy: [{ at: 'desc' }, { id: 'desc' }];
+  take: number;
+}
+
+/** A query for one page and one row more. A cursor names a row, so a page costs the same however deep it is. */
+export function newestFirst<Where>(
+  where: Where,
+  { limit, cursor }: { limit: number; cursor?: string },
+): NewestFirst<Where> {
+  const [, at, id] = /^(\d{1,15})\.(.+)$/.exec(cursor ?? '') ?? [];
+  if (cursor !== undefined && !id)
+    throw new Problem('invalid', 'The cursor is not the `next` of an earlier page.');
+  const before = id ? { at: { lte: Number(at) }, NOT: { at: Number(at), id: { gte: id } } } : {};
+  return { where: { AND: [where, before] }, orderBy: [{ at: 'desc' }, { id: 'desc' }], take: limit + 1 };
+}
+
+export function pageOf<Item extends Timed>(rows: Item[], limit: number): { rows: Item[]; next?: string } {
+  const last = rows.length > limit ? rows[limit - 1] : undefined;
+  return { rows: rows.slice(0, limit), next: last && `${last.at}.${last.id}` };
+}
+
+/** Reads `2027-01-31`, a full ISO time, or an age such as `24h`. */
+export function momentOf(text: string, now: number): number {
+  const isDate = /^\d{4}-\d\d-\d\d/.test(text);
+  const moment = isDate
+    ? Date.parse(text)
+    : /^(\d+(\.\d+)? ?[a-z]+ ?)+$/i.test(text)
+      ? now - (parseDuration(text) ?? NaN)
+      : NaN;
+  if (Number.isNaN(moment))
+    throw new Problem('invalid', `"${text}" is neither a time like 2027-01-31 nor an age like 24h.`);
+  return moment;
+}
+
+export function iso(at: number): string {
+  return new Date(at).toISOString();
+}

@@ -1,0 +1,56 @@
+import type { Event, Micros } from '@charter/contracts';
+import type { Changes } from '@charter/read-models';
+
+export function projectSessions(event: Event, changes: Changes): void | Promise<void> {
+  switch (event.type) {
+    case 'session.started': {
+      const { workspace, principal: owner, at, revision } = event;
+      const { session: id, parent, agent, work, expiresAt, budget } = event.facts;
+      return changes.put('Session', {
+        id,
+        workspace,
+        parent,
+        agent,
+        owner,
+        work,
+        state: 'live',
+        at,
+        expiresAt,
+        budget,
+        spent: 0,
+        revision,
+      });
+    }
+    case 'session.timed-out':
+      return changes.patch('Session', event.facts.session, { state: 'timed-out' });
+    case 'session.ended':
+      return changes.patch('Session', event.facts.session, { state: 'ended' });
+    case 'action.authorised':
+      return event.facts.price > 0 ? charge(changes, event.facts.session, event.facts.price) : undefined;
+    default: {
+      const id = refundedBy(event);
+      return id === undefined ? undefined : refund(changes, id);
+    }
+  }
+}
+
+/** The action whose price, if it was charged, this event gives back. */
+export function refundedBy(event: Event): string | undefined {
+  const refunds =
+    event.type === 'action.voided' ||
+    (event.type === 'action.finished' && event.facts.outcome === 'failed') ||
+    (event.type === 'action.resolved' && !event.facts.done);
+  return refunds ? event.facts.id : undefined;
+}
+
+async function refund(changes: Changes, id: string): Promise<void> {
+  const action = await changes.get('Action', id);
+  if (action?.deadline && action.price > 0) await charge(changes, action.session, -action.price);
+}
+
+async function charge(changes: Changes, id: string | null, amount: Micros): Promise<void> {
+  const session = id === null ? undefined : await changes.get('Session', id);
+  if (!session) return;
+  changes.patch('Session', session.id, { spent: session.spent + amount });
+  await charge(changes, session.parent ?? null, amount);
+}

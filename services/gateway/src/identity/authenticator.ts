@@ -1,0 +1,43 @@
+import { Bus } from '@charter/bus';
+import { credentialOf, policy, Problem, type Caller, type SessionCaller } from '@charter/contracts';
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import { Charters } from '../catalogue/charters.ts';
+
+/** What a request presents, by whatever door it came in. */
+export interface Presented {
+  token: string | undefined;
+  workspace?: string;
+}
+
+@Injectable()
+export class Authenticator {
+  private readonly sessions = new LRUCache<string, SessionCaller>({ max: 20_000 });
+
+  constructor(
+    private readonly bus: Bus,
+    private readonly charters: Charters,
+  ) {}
+
+  /** Asks policy, and brings this gateway's charter up to date on the way. */
+  async identify({ token, workspace }: Presented): Promise<Caller> {
+    if (!token) throw new Problem('unauthenticated', 'Send a token as `Authorization: Bearer TOKEN`.');
+    this.sessions.delete(token);
+    const { caller, head } = await this.bus.call(policy.identify, {
+      credential: credentialOf(token),
+      workspace,
+    });
+    await this.charters.reach(head);
+    if (caller.kind === 'session' && !caller.timedOut) this.sessions.set(token, caller);
+    return caller;
+  }
+
+  /**
+   * Which session a token belongs to never changes, but whether it is live does. So this is only for requests in
+   * which policy checks the session again.
+   */
+  recognise({ token, workspace }: Presented): SessionCaller | undefined {
+    const caller = token === undefined ? undefined : this.sessions.get(token);
+    return workspace === undefined || workspace === caller?.workspace ? caller : undefined;
+  }
+}

@@ -1,0 +1,31 @@
+import { Module } from '@nestjs/common';
+import { Catalogue } from './catalogue/catalogue.ts';
+import { Charters } from './catalogue/charters.ts';
+import { Connections } from './catalogue/connections.ts';
+import { Dispatcher } from './edge/dispatcher.ts';
+import { HttpDoor } from './edge/http.ts';
+import { Executor } from './executor/executor.ts';
+import { InFlight } from './executor/in-flight.ts';
+import { Resumer } from './executor/resumer.ts';
+import { Sender } from './executor/sender.ts';
+import { Waiter } from './executor/waiter.ts';
+import { Authenticator } from './identity/authenticator.ts';
+import { SecretVerbs } from './secrets/secret-verbs.ts';
+
+@Module({
+  providers: [
+    Dispatcher,
+    HttpDoor,
+    Authenticator,
+    Charters,
+    Connections,
+    Catalogue,
+    SecretVerbs,
+    InFlight,
+    Sender,
+    Waiter,
+    Executor,
+    Resumer,
+  ],
+})
+export class GatewayModule {}

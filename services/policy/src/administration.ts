@@ -1,0 +1,146 @@
+import { pauseKey, type CharterVersion, type Control } from '@charter/authority';
+import { Bus } from '@charter/bus';
+import { own } from '@charter/charter';
+import {
+  CONTROL_STREAM,
+  hashToken,
+  newId,
+  newMemberToken,
+  Problem,
+  verbs,
+  type Caller,
+  type Draft,
+  type OutputOf,
+} from '@charter/contracts';
+import { Journal } from '@charter/event-log';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { checkFolder } from './checked-folder.ts';
+import { ControlLog } from './control-log.ts';
+import {
+  checkMayApply,
+  checkMayPull,
+  decideApply,
+  decidePause,
+  decideRemoval,
+  decideRevocation,
+  decideShadow,
+  decideToken,
+} from './rules/administration.ts';
+import { asOfNow } from './rules/identity.ts';
+
+const HOUR = 3_600_000;
+
+function describe({
+  version,
+  hash,
+  commit,
+  at,
+  by,
+}: CharterVersion): OutputOf<typeof verbs.versions>['items'][number] {
+  return { version, hash, commit, at: new Date(at).toISOString(), by };
+}
+
+/** The verbs that read and change the control stream. */
+@Injectable()
+export class Administration implements OnModuleInit {
+  constructor(
+    private readonly bus: Bus,
+    private readonly journal: Journal,
+    private readonly control: ControlLog,
+  ) {}
+
+  onModuleInit(): void {
+    this.handleCharter();
+    this.handleSwitches();
+    this.handleTokens();
+  }
+
+  private change<Kind extends Caller>(
+    caller: Kind,
+    decide: (control: Control, caller: Kind, now: number) => Draft[],
+  ): Promise<Control> {
+    return this.control.change((control, now) => decide(control, asOfNow(control, caller), now));
+  }
+
+  private handleCharter(): void {
+    this.bus.handle(verbs.apply, async ({ caller, input }) => {
+      checkMayApply(await this.control.current(), caller);
+      const folder = checkFolder(input);
+      return this.control.run((turn) => {
+        const drafts = decideApply(turn.state, asOfNow(turn.state, caller), folder, turn.now);
+        turn.record(drafts);
+        return { ...describe(turn.state.versions.at(-1)!), changed: drafts.length > 0 };
+      });
+    });
+
+    this.bus.handle(verbs.pull, async ({ caller, input }) => {
+      const control = await this.control.current();
+      checkMayPull(control, caller);
+      const version = control.versions.at((input.version ?? 0) - 1);
+      if (!version)
+        throw new Problem('not-found', `There is no version ${input.version}. See \`charter versions\`.`);
+      const { event } = await this.journal.entry<'charter.applied'>(CONTROL_STREAM, version.revision);
+      return { ...describe(version), files: event.facts.files };
+    });
+
+    this.bus.handle(verbs.versions, async () => ({
+      items: (await this.control.current()).versions.map(describe).reverse(),
+    }));
+
+    this.bus.handle(verbs.agents, async ({ caller: { workspace } }) => {
+      const { charter, paused } = await this.control.current();
+      const items = Object.entries(own(charter.workspaces, workspace)?.agents ?? {}).map(([name, agent]) => ({
+        name,
+        domain: agent.domain,
+        rules: agent.rules?.length ?? 0,
+        paused: paused.has(pauseKey(workspace)) || paused.has(pauseKey(workspace, name)),
+      }));
+      return { items };
+    });
+  }
+
+  private handleSwitches(): void {
+    for (const [verb, paused] of [
+      [verbs.pause, true],
+      [verbs.resume, false],
+    ] as const) {
+      this.bus.handle(verb, async ({ caller, input }) => {
+        await this.change(caller, (control, person) => decidePause(control, person, paused, input));
+        return { workspace: caller.workspace, agent: input.agent, paused };
+      });
+    }
+
+    this.bus.handle(verbs.shadow, async ({ caller, input }) => {
+      const until = Date.now() + Math.round(input.hours * HOUR);
+      await this.change(caller, (_, person) => decideShadow(person, until));
+      return { workspace: caller.workspace, until: new Date(until).toISOString() };
+    });
+  }
+
+  private handleTokens(): void {
+    this.bus.handle(verbs.createToken, async ({ caller, input: { member } }) => {
+      const id = newId('tok');
+      const token = newMemberToken();
+      await this.change(caller, (control, person) =>
+        decideToken(control, person, { token: id, member, hash: hashToken(token) }),
+      );
+      return { id, member, token };
+    });
+
+    this.bus.handle(verbs.listTokens, async ({ caller }) => {
+      const tokens = [...(await this.control.current()).tokens.values()];
+      const visible = tokens.filter(({ member }) => caller.administers || member === caller.name);
+      return { items: visible.map(({ id, member, at }) => ({ id, member, at: new Date(at).toISOString() })) };
+    });
+
+    this.bus.handle(verbs.revokeToken, async ({ caller, input }) => {
+      await this.change(caller, (control, person, now) => decideRevocation(control, person, input.id, now));
+      return input;
+    });
+
+    this.bus.handle(verbs.removeMember, async ({ caller, input }) => {
+      await this.change(caller, (control, person, now) => decideRemoval(control, person, input.name, now));
+      return input;
+    });
+  }
+}

@@ -1,0 +1,80 @@
+import { Bus } from '@charter/bus';
+import { asKind, kindOf, newIdUnder, policy, Problem, verbs, type SettleRequest } from '@charter/contracts';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { ControlLog } from './control-log.ts';
+import { decideRequest, decideSettlement } from './rules/approvals.ts';
+import { asOfNow } from './rules/identity.ts';
+import { decideProposal, decideToolReport } from './rules/proposals.ts';
+import { checkVisible } from './rules/sessions.ts';
+import { Trees } from './trees.ts';
+
+/** Takes what needs a person's decision, and the decisions. */
+@Injectable()
+export class Approvals implements OnModuleInit {
+  constructor(
+    private readonly bus: Bus,
+    private readonly control: ControlLog,
+    private readonly trees: Trees,
+  ) {}
+
+  onModuleInit(): void {
+    this.bus.handle(
+      verbs.request,
+      ({ caller: { session, agent }, input: { permission, reason, timeout } }) => {
+        const lasts = timeout === undefined ? undefined : Math.ceil(timeout * 1000);
+        const request = { id: newIdUnder(session, 'req'), session, agent, permission, reason, lasts };
+        return this.trees.decide(session, (turn, setting) => {
+          const { drafts, reply } = decideRequest(setting, request);
+          turn.record(drafts);
+          return { approval: reply };
+        });
+      },
+    );
+
+    this.bus.handle(policy.settle, async (request) => {
+      const about = await (kindOf(request.id) === 'prp'
+        ? this.settleProposal(request)
+        : this.settleApproval(request));
+      if (about instanceof Problem) throw about;
+      return {
+        id: request.id,
+        state: request.approve ? ('approved' as const) : ('rejected' as const),
+        about,
+      };
+    });
+
+    this.bus.handle(policy.reportTools, async (report) => {
+      const control = await this.control.change((state) => decideToolReport(state, report));
+      return control.pins.get(report.server) ?? {};
+    });
+  }
+
+  private settleApproval(request: SettleRequest): Promise<string | Problem> {
+    return this.trees.decide(request.id, async (turn, setting) => {
+      const caller = asOfNow(setting.control, request.caller);
+      checkVisible(turn.state, caller, request.id);
+      const action = turn.state.actions.get(asKind('act', request.id));
+      if (action?.state === 'unknown') {
+        throw new Problem(
+          'conflict',
+          `Its outcome is unknown. Check, then run \`charter resolve ${action.call.id}\` with --done or --not-done.`,
+        );
+      }
+      const args = action?.state === 'pending' ? await this.trees.argumentsOf(action) : undefined;
+      const { drafts, reply } = decideSettlement(setting, { ...request, caller }, args);
+      turn.record(drafts);
+      return reply;
+    });
+  }
+
+  private settleProposal(request: SettleRequest): Promise<string | Problem> {
+    return this.control.run((turn) => {
+      const { drafts, reply } = decideProposal(turn.state, {
+        ...request,
+        caller: asOfNow(turn.state, request.caller),
+      });
+      turn.record(drafts);
+      return reply;
+    });
+  }
+}

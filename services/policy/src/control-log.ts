@@ -1,0 +1,46 @@
+import { evolveControl, initialControl, type Control } from '@charter/authority';
+import { CONTROL_STREAM, Problem, type Draft } from '@charter/contracts';
+import { Journal, Snapshots, Streams, type Command } from '@charter/event-log';
+import { Injectable } from '@nestjs/common';
+
+/** The control stream: read before and after every decision, so that narrowing is immediate. */
+@Injectable()
+export class ControlLog {
+  private readonly streams: Streams<Control>;
+  private reading: Promise<Control> | undefined;
+
+  constructor(journal: Journal, snapshots: Snapshots) {
+    this.streams = new Streams(
+      { version: 1, initial: initialControl, evolve: evolveControl },
+      journal,
+      snapshots,
+    );
+  }
+
+  /** Includes everything acknowledged before this call. Callers share a read only until it looks at the log. */
+  current(): Promise<Control> {
+    if (this.reading) return this.reading;
+    const close = (): void => {
+      if (this.reading === reading) this.reading = undefined;
+    };
+    const reading = this.streams.read(CONTROL_STREAM, ({ state }) => {
+      close();
+      if (state.versions.length === 0) throw new Problem('unavailable', 'No charter has been applied yet.');
+      return state;
+    });
+    reading.catch(close);
+    return (this.reading = reading);
+  }
+
+  run<Reply>(command: Command<Control, Reply>): Promise<Reply> {
+    return this.streams.run(CONTROL_STREAM, command);
+  }
+
+  /** Records what a rule decides, and gives the state that follows. */
+  change(decide: (control: Control, now: number) => Draft[]): Promise<Control> {
+    return this.run((turn) => {
+      turn.record(decide(turn.state, turn.now));
+      return turn.state;
+    });
+  }
+}

@@ -1,0 +1,57 @@
+import type { Control } from '@charter/authority';
+import type { Files } from '@charter/charter';
+import { byService, hashToken, newId, ORG, type Draft } from '@charter/contracts';
+import { Signer } from '@charter/vault';
+import { Injectable } from '@nestjs/common';
+import { checkFolder } from './checked-folder.ts';
+import { ControlLog } from './control-log.ts';
+import { applied } from './rules/administration.ts';
+
+const BY = byService('policy', ORG);
+
+function ownerToken({ charter }: Control, token: string): Draft {
+  return {
+    type: 'token.created',
+    by: BY,
+    facts: { token: newId('tok'), member: charter.owner, hash: hashToken(token) },
+  };
+}
+
+/** What only the operator of the process can do, with no token to show. */
+@Injectable()
+export class Founding {
+  constructor(
+    private readonly control: ControlLog,
+    private readonly signer: Signer,
+  ) {}
+
+  /** Applies the first charter if the log has none, and records the key that this process signs with. */
+  found(
+    load: () => Promise<{ files: Files; commit?: string; token: string }>,
+  ): Promise<{ founded: boolean; hash: string }> {
+    return this.control.run(async (turn) => {
+      const founded = turn.state.versions.length === 0;
+      if (founded) {
+        const { token, ...folder } = await load();
+        turn.record([applied(turn.state, BY, checkFolder(folder))]);
+        turn.record([ownerToken(turn.state, token)]);
+      }
+      const { keyId: key, publicKey } = this.signer;
+      if (!turn.state.keys.has(key))
+        turn.record([{ type: 'key.introduced', by: BY, facts: { key, publicKey } }]);
+      return { founded, hash: turn.state.versions.at(-1)?.hash ?? '' };
+    });
+  }
+
+  /** Pauses every workspace and ends every session and token, since a backup cannot know which were revoked. */
+  async restore(token: string): Promise<void> {
+    await this.control.change((control) => [
+      { type: 'system.restored', by: BY, facts: {} },
+      ownerToken(control, token),
+    ]);
+  }
+
+  async currentHash(): Promise<string | undefined> {
+    return (await this.control.current()).versions.at(-1)?.hash;
+  }
+}

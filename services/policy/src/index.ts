@@ -1,0 +1,30 @@
+import { Module } from '@nestjs/common';
+import { Administration } from './administration.ts';
+import { Approvals } from './approvals.ts';
+import { Authoriser } from './authoriser.ts';
+import { ControlLog } from './control-log.ts';
+import { Founding } from './founding.ts';
+import { Identities } from './identities.ts';
+import { LimitCounter } from './limit-counter.ts';
+import { Outcomes } from './outcomes.ts';
+import { Sessions } from './sessions.ts';
+import { Trees } from './trees.ts';
+
+@Module({
+  providers: [
+    ControlLog,
+    Trees,
+    LimitCounter,
+    Founding,
+    Identities,
+    Administration,
+    Sessions,
+    Authoriser,
+    Approvals,
+    Outcomes,
+  ],
+  exports: [Founding],
+})
+export class PolicyModule {}
+
+export { Founding };

@@ -1,0 +1,276 @@
+import {
+  bySession,
+  callOf,
+  chainOf,
+  lapseOf,
+  lineage,
+  pauseOf,
+  rootFacts,
+  ruleOn,
+  shortfallOf,
+  spell,
+  versionOf,
+  type OpenAction,
+  type OpenRequest,
+} from '@charter/authority';
+import {
+  asKind,
+  attribute,
+  byService,
+  mayDecide,
+  Problem,
+  type Approvers,
+  type CallRequest,
+  type Claim,
+  type Draft,
+  type Grant,
+  type SettleRequest,
+} from '@charter/contracts';
+import { parsePattern, requestApprovers } from '@charter/permissions';
+import {
+  approversOf,
+  basisOf,
+  checkRoomToWait,
+  deadlineFor,
+  isCurrent,
+  unpinned,
+  type Decided,
+  type Setting,
+} from './calls.ts';
+import { grantId } from './grants.ts';
+import { activeLineage, inactivityOf } from './identity.ts';
+
+type Args = Record<string, unknown>;
+
+function same(one: unknown, other: unknown): boolean {
+  return JSON.stringify(one) === JSON.stringify(other);
+}
+
+export function lapsed({ tree }: Pick<Setting, 'tree'>, about: string, reason: string): Draft {
+  return {
+    type: 'approval.lapsed',
+    by: byService('policy', rootFacts(tree).workspace),
+    facts: { about, reason },
+  };
+}
+
+/** Why an approval can no longer be given or used, as far as can be told without its arguments. */
+export function expiryOf(
+  { tree, control, now }: Setting,
+  { call, proposal }: OpenAction,
+): string | undefined {
+  const lapse = lapseOf(control, tree, lineage(tree, call.session));
+  if (lapse) return `The session is over: ${lapse}.`;
+  if (!proposal || now >= proposal.expiresAt) return 'The time for approving and running it ran out.';
+  if (!isCurrent(control, rootFacts(tree).workspace, call))
+    return 'The integration was changed while it waited.';
+  return undefined;
+}
+
+/** Judges the call again. An approval holds only while the same rule would ask the same people. */
+export function stalenessOf(
+  setting: Setting,
+  action: OpenAction,
+  args: Args | undefined,
+): string | undefined {
+  const { tree, control, now } = setting;
+  const { call, proposal } = action;
+  const expiry = expiryOf(setting, action);
+  if (expiry || !proposal) return expiry;
+  if (!args) return 'Its arguments were erased.';
+  const facts = { ...call, args, now, overLimit: proposal.overLimit };
+  const { decision, rule, approvers } = ruleOn(
+    control,
+    rootFacts(tree).workspace,
+    lineage(tree, call.session),
+    facts,
+  );
+  const holds =
+    decision === 'approve' &&
+    rule?.id === proposal.rule &&
+    same(approversOf(tree, approvers), proposal.approvers);
+  return holds ? undefined : 'The rule that asked for approval changed while it waited.';
+}
+
+export function requestStalenessOf(
+  { tree, control, now }: Setting,
+  request: OpenRequest,
+): string | undefined {
+  const line = lineage(tree, request.session);
+  const inactive = inactivityOf(control, tree, line, now);
+  if (inactive) return `The session is over: ${inactive}.`;
+  if (now >= request.expiresAt) return 'Nobody decided in time.';
+  const asked = requestApprovers(chainOf(control, rootFacts(tree).workspace, line), request.permission, now);
+  if ('refused' in asked) return asked.refused;
+  return same(approversOf(tree, asked.approvers), request.approvers)
+    ? undefined
+    : 'The rules that it would override have changed.';
+}
+
+export function decideRequest(
+  { tree, control, now }: Setting,
+  request: { id: string; session: string; agent: string; permission: string; reason: string; lasts?: number },
+): Decided<string> {
+  const { reason, ...facts } = request;
+  const { session, lasts } = request;
+  const line = activeLineage(control, tree, session, now);
+  const by = bySession(tree, session);
+  const permission = spell(control, by.workspace, request.permission);
+  parsePattern(permission);
+  const open = tree.requests
+    .values()
+    .find((one) => one.session === session && one.permission === permission && one.lasts === lasts);
+  if (open) return { drafts: [], reply: asKind('apr', open.id) };
+  const asked = requestApprovers(chainOf(control, by.workspace, line), permission, now);
+  if ('refused' in asked) throw new Problem('forbidden', asked.refused);
+  checkRoomToWait(tree);
+  const terms = {
+    approvers: approversOf(tree, asked.approvers),
+    expiresAt: now + control.charter.approvalTimeout,
+  };
+  return {
+    drafts: [
+      { type: 'permission.requested', by, content: { reason }, facts: { ...facts, permission, ...terms } },
+    ],
+    reply: asKind('apr', request.id),
+  };
+}
+
+export function refusalOf({ caller }: SettleRequest, approvers: Approvers): string | undefined {
+  if (mayDecide(caller, approvers)) return undefined;
+  if (caller.kind !== 'member') return 'Only a person may decide this, never an agent.';
+  return `Only these may decide this: ${approvers.map((roles) => roles.join(' or ')).join(', who is also ')}.`;
+}
+
+export function alreadySettled(id: string): Problem {
+  return new Problem(
+    'conflict',
+    `${id} is not waiting for a decision. If it ever was, \`charter why ${id}\` shows how it ended.`,
+  );
+}
+
+/** What a person is asked to decide. */
+interface Matter {
+  about: string;
+  session: string;
+  approvers: Approvers;
+  staleness: string | undefined;
+  terms: Pick<Grant, 'scope' | 'constraints' | 'expiresAt'>;
+}
+
+function matterOf(setting: Setting, id: string, args: Args | undefined): Matter | undefined {
+  const { tree, now } = setting;
+  const request = tree.requests.get(asKind('req', id));
+  if (request) {
+    const { session, approvers, permission: scope, lasts = Infinity } = request;
+    const expiresAt = Math.min(now + lasts, tree.sessions.get(session)?.expiresAt ?? now);
+    const staleness = requestStalenessOf(setting, request);
+    return { about: request.id, session, approvers, staleness, terms: { scope, constraints: {}, expiresAt } };
+  }
+  const action = tree.actions.get(asKind('act', id));
+  if (action?.state !== 'pending' || !action.proposal) return undefined;
+  const { id: about, session, permission: scope, definition, observed } = action.call;
+  const { approvers, expiresAt, rule } = action.proposal;
+  const constraints = { rule, call: { id: about, digest: action.repeat.digest ?? '', definition, observed } };
+  return {
+    about,
+    session,
+    approvers,
+    staleness: stalenessOf(setting, action, args),
+    terms: { scope, constraints, expiresAt },
+  };
+}
+
+/** Gives the id of what was decided, or a refusal. A refusal may have something to record too. */
+export function decideSettlement(
+  setting: Setting,
+  request: SettleRequest,
+  args: Args | undefined,
+): Decided<string | Problem> {
+  const { tree, control, signing } = setting;
+  const { caller, id, approve } = request;
+  const matter = matterOf(setting, id, args);
+  if (!matter) return { drafts: [], reply: alreadySettled(id) };
+  const { about, session, staleness } = matter;
+  const by = attribute(caller);
+
+  const reason = refusalOf(request, matter.approvers);
+  if (reason)
+    return {
+      drafts: [{ type: 'approval.refused', by, facts: { about, reason } }],
+      reply: new Problem('forbidden', reason),
+    };
+  if (staleness) {
+    return {
+      drafts: [lapsed(setting, about, staleness)],
+      reply: new Problem('conflict', `${id} is stale, so nothing will run. ${staleness}`),
+    };
+  }
+  const content = request.reason === undefined ? undefined : { reason: request.reason };
+  if (!approve)
+    return { drafts: [{ type: 'approval.rejected', by, content, facts: { about } }], reply: about };
+
+  const paused = pauseOf(control, by.workspace, lineage(tree, session));
+  if (paused)
+    return { drafts: [], reply: new Problem('conflict', `${paused} Run \`charter resume\`, then approve.`) };
+  const charter = versionOf(control);
+  const approval = { id: asKind('apr', about), by: by.principal };
+  const grant: Grant = {
+    id: grantId(session, about),
+    workspace: by.workspace,
+    session,
+    ...matter.terms,
+    charter,
+    approval,
+  };
+  const facts = { about, grant: grant.id, charter, signed: signing.sign(JSON.stringify(grant)) };
+  return { drafts: [{ type: 'approval.granted', by, content, facts }], reply: about };
+}
+
+function differenceOf(
+  { call, repeat }: OpenAction,
+  now: CallRequest['call'],
+  digest: string,
+): string | undefined {
+  if (now.definition !== call.definition) return 'The action was redefined while it waited.';
+  const names = new Set([...Object.keys(call.observed ?? {}), ...Object.keys(now.observed ?? {})]);
+  const moved = [...names].filter((name) => call.observed?.[name] !== now.observed?.[name]);
+  if (moved.length > 0) return `What the approver saw has changed: ${moved.join(', ')}.`;
+  const unchanged =
+    digest === repeat.digest && now.permission === call.permission && now.price === call.price;
+  return unchanged ? undefined : 'The call is no longer the one that was approved.';
+}
+
+/** Lets one attempt send an approved action, provided that nothing it rests on has changed. */
+export function decideClaim(
+  setting: Setting,
+  id: string,
+  request: CallRequest,
+  digest: string,
+): Decided<Claim | null> {
+  const { tree, control, now } = setting;
+  const action = tree.actions.get(id);
+  if (action?.state !== 'approved' || !action.approval) return { drafts: [], reply: null };
+  const { call, approval } = action;
+  const line = lineage(tree, call.session);
+  const by = bySession(tree, call.session);
+  const staleness =
+    differenceOf(action, request.call, digest) ??
+    stalenessOf(setting, action, request.args) ??
+    unpinned(control, request) ??
+    pauseOf(control, by.workspace, line) ??
+    shortfallOf(line, call.price);
+  if (staleness) return { drafts: [lapsed(setting, id, staleness)], reply: null };
+
+  const facts = {
+    ...callOf(call),
+    ...basisOf(control, line.at(-1)?.agent ?? '', action.proposal?.rule),
+    grant: approval.grant,
+    approval: asKind('apr', id),
+    deadline: deadlineFor(request, now),
+  };
+  return {
+    drafts: [{ type: 'action.authorised', by, causes: [facts.approval], facts }],
+    reply: { answer: 'authorised', id, grant: approval.signed },
+  };
+}
