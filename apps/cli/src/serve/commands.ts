@@ -19,6 +19,8 @@ export function addServeCommands(program: Command): void {
     .action(async (service: Service | undefined, options: ServeOptions) => {
       const { startTelemetry } = await import('@charter/telemetry/sdk');
       const flushTelemetry = await startTelemetry(service ? `charter-${service}` : 'charter');
+      // A bundle may load Nest's chunks in any order, and each of them needs this first.
+      await import('reflect-metadata');
       await (await import('./serve.ts')).serve(service, options, flushTelemetry);
     });
   withExamples(serve, ['charter serve', 'charter serve --dir ./charter --port 7701', 'charter serve policy']);

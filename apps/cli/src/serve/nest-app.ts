@@ -1,4 +1,3 @@
-import 'reflect-metadata';
 import type { RequestListener } from 'node:http';
 import type { Listener } from '@charter/hosting';
 import { logger } from '@charter/telemetry';
