@@ -21,9 +21,11 @@ async function serve(startCluster, options) {
   const [dir, data] = [resolve(options.dir ?? 'charter'), resolve(options.data)];
   if (!options.dir && !existsSync(dir)) execFileSync(process.execPath, [main(), 'init', dir]);
   const tokenFile = join(data, 'owner.token');
-  const first = !existsSync(tokenFile);
-  const onOutput = (text, service) =>
+  let first = false;
+  const onOutput = (text, service) => {
+    first ||= text.includes('as the first charter');
     process.stderr.write(text.replace(/^(?=.)/gm, `${service.padEnd(15)}| `));
+  };
   const cluster = await startCluster({ dir, data, port: options.port, onOutput });
 
   const [url] = cluster.urls;

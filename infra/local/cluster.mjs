@@ -1,13 +1,14 @@
 // `npm run cluster`: one process for each service, on a local NATS and PostgreSQL. Tests use it as a library.
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { chmod, mkdir } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { SERVICE_NAMES } from '../../apps/cli/src/serve/services.ts';
 import { main, startCharter } from './charter.mjs';
 import { startNats } from './nats.mjs';
 import { startPostgres } from './postgres.mjs';
+import { freePort } from './processes.mjs';
 
 /** Waits for all, so that nothing is still starting when a failure is cleaned up. */
 async function all(promises) {
@@ -31,8 +32,8 @@ export async function startCluster({ dir, data, port, replicas = 1, env = proces
       await Promise.all(group.map((each) => each?.[how]()));
   };
   try {
-    await mkdir(data, { recursive: true });
-    await chmod(data, 0o700);
+    if (port) await freePort(port);
+    await mkdir(join(data, 'nats'), { recursive: true, mode: 0o700 });
     const keys = join(data, 'keys');
     const [database] = await all([
       databaseUrl ??

@@ -30,9 +30,14 @@ export function atDeath(task) {
   };
 }
 
-export async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
+/** Any free port, or the `wanted` one provided that it is free. */
+export async function freePort(wanted = 0) {
+  const server = createServer().listen(wanted, '127.0.0.1');
+  await once(server, 'listening').catch(({ code }) => {
+    throw new Error(
+      `Port ${wanted} cannot be used (${code}). Stop what uses it, or choose another with --port.`,
+    );
+  });
   const { port } = server.address();
   await once(server.close(), 'close');
   return port;

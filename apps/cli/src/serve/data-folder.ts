@@ -7,17 +7,20 @@ import {
   linkSync,
   mkdirSync,
   openSync,
+  readdirSync,
   rmSync,
+  statSync,
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
 import { Problem } from '@charter/contracts';
 import { mounted } from './settings.ts';
 
+/** A folder that already holds things may be one that others need, such as /tmp, so its mode is left alone. */
 function makePrivate(data: string): void {
   try {
     mkdirSync(data, { recursive: true, mode: 0o700 });
-    chmodSync(data, 0o700);
+    if (readdirSync(data).length === 0 && statSync(data).uid === process.getuid?.()) chmodSync(data, 0o700);
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     throw new Problem('invalid', `${data} cannot be the data folder (${code}). Choose another with --data.`);
@@ -31,7 +34,9 @@ function makePrivate(data: string): void {
 export async function lockDataFolder(data: string): Promise<() => void> {
   makePrivate(data);
   const { default: Database } = await import('better-sqlite3');
-  const lock = new Database(join(data, 'lock'), { timeout: 0 });
+  const file = join(data, 'lock');
+  writeFileSync(file, '', { flag: 'a', mode: 0o600 });
+  const lock = new Database(file, { timeout: 0 });
   try {
     lock.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
   } catch (error) {

@@ -1,4 +1,5 @@
-import { resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { Listener, ProcessLifecycle, within } from '@charter/hosting';
 import { logger, metrics } from '@charter/telemetry';
 import { createKeys } from '@charter/vault';
@@ -9,7 +10,7 @@ import { nestLogger, startApp } from './nest-app.ts';
 import { stateFolder, type ServeOptions } from './options.ts';
 import { openPlatform } from './platform.ts';
 import { SERVICE_NAMES, SERVICES, type Service } from './services.ts';
-import { clusterSettings, embeddedSettings } from './settings.ts';
+import { clusterSettings, embeddedSettings, LOG_FILE } from './settings.ts';
 import { nextSteps, signIn } from './welcome.ts';
 
 /** Together less than the 45 seconds that the deployment files allow a process for stopping. */
@@ -28,7 +29,8 @@ async function start(only: Service | undefined, options: ServeOptions, data: str
   const listener = await Listener.bind(options.host, options.port);
   const unlock = only ? undefined : await lockDataFolder(data);
   const lifecycle = new ProcessLifecycle(only ? undefined : Date.now());
-  if (!only) await createKeys(settings.keysDir);
+  // New keys beside an old log could read none of it, so they are made only for a new one.
+  if (!only && !existsSync(join(data, LOG_FILE))) await createKeys(settings.keysDir);
 
   Logger.overrideLogger(nestLogger);
   const [platform, modules] = await Promise.all([
@@ -58,20 +60,22 @@ async function start(only: Service | undefined, options: ServeOptions, data: str
 }
 
 function announce(only: Service | undefined, { url, founded }: Running, dir: string, data: string): void {
+  const first = founded?.first ?? false;
+  const tokenFile = ownerTokenFile(data, process.env);
+  const applied = `Applied ${dir} as the first charter.`;
   const drift = `${dir} differs from the charter in force. \`charter apply\` adopts the folder; \`charter pull\` restores it.`;
   if (only) {
-    if (founded?.first)
-      logger.info({ dir, ownerToken: ownerTokenFile(data, process.env) }, 'Applied the first charter');
+    if (first) console.log(`${applied} The owner's token is in ${tokenFile}.`);
     if (founded?.drifted) logger.warn(drift);
     console.log(`Charter's ${only} service is serving at ${url}`);
     return;
   }
-  const first = founded?.first ?? false;
+
   const lines = [
     `Charter is serving at ${url}, with its data in ${data}`,
-    first && `Applied ${dir} as the first charter.`,
+    first && applied,
     founded?.drifted && drift,
-    signIn(url, ownerTokenFile(data, process.env), first),
+    signIn(url, tokenFile, first),
     nextSteps(dir),
   ];
   console.log(lines.filter(Boolean).join('\n'));

@@ -2,6 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Problem } from '@charter/contracts';
 
+export const LOG_FILE = 'log.db';
+
 /** Where a process finds what it depends on. */
 export interface Settings {
   /** Set in a cluster, and only there. */
@@ -50,7 +52,7 @@ export function clusterSettings(env: NodeJS.ProcessEnv): Settings {
 
 export function embeddedSettings(data: string, env: NodeJS.ProcessEnv): Settings {
   return {
-    logUrl: `sqlite:${join(data, 'log.db')}`,
+    logUrl: `sqlite:${join(data, LOG_FILE)}`,
     readModelsUrl: `sqlite:${join(data, 'read-models.db')}`,
     vaultUrl: `sqlite:${join(data, 'vault.db')}`,
     keysDir: join(data, 'keys'),
