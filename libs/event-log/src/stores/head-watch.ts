@@ -40,9 +40,10 @@ export class HeadWatch {
   /** A failure wakes everyone, so that their own reads report it. */
   async poll(): Promise<void> {
     try {
+      const remembered = this.#head;
       const head = await this.#readHead();
       // A database restored from a backup has a lower head than the one that was remembered.
-      this.#head = head;
+      if (this.#head === remembered) this.#head = head;
       this.advance(head);
     } catch {
       this.#wakeAll();

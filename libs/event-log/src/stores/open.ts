@@ -7,6 +7,12 @@ export async function openEventStore(url: string): Promise<PhasedStore> {
   switch (scheme.toLowerCase()) {
     case 'sqlite':
       return (await import('./sqlite.ts')).SqliteStore.open(rest);
+    case 'postgres':
+    case 'postgresql':
+      return (await import('./postgres.ts')).PostgresStore.open(`postgres:${rest}`);
+    case 'esdb':
+    case 'esdb+discover':
+      return (await import('./esdb.ts')).EsdbStore.open(`${scheme.toLowerCase()}:${rest}`);
     default:
       throw new Problem(
         'invalid',

@@ -25,6 +25,7 @@ export type Outcome = 'appended' | 'conflict' | 'refused';
 export const MAX_WAITING_APPENDS = 10_000;
 const MAX_WAITING_BYTES = 256 * 1024 * 1024;
 const MAX_STREAM_NAME = 512;
+const UUID = /^[\da-f]{8}-[\da-f]{4}-[\da-f]{4}-[\da-f]{4}-[\da-f]{12}$/;
 
 /** What the three stores share: the log's phases, checks on appends, and the bound on those waiting. */
 export abstract class PhasedStore extends EventStore {
@@ -81,8 +82,9 @@ export abstract class PhasedStore extends EventStore {
 
   async readAll(after: Position, options: ReadAllOptions): Promise<Page<StoredRecord>> {
     this.#checkOpen();
-    if (!this.#whole && !(await this.#hasBegun())) return { items: [], position: after, more: false };
-    return this.readPage(after, options);
+    const page = await this.readPage(after, options);
+    if (!this.#whole) await this.#hasBegun();
+    return page;
   }
 
   async seal(): Promise<void> {
@@ -126,6 +128,7 @@ export abstract class PhasedStore extends EventStore {
     if (this.#closing) throw new Problem('unavailable', 'The event log has been closed.');
   }
 
+  /** Rejects while the log is an unfinished copy. */
   async #hasBegun(): Promise<boolean> {
     const { phase } = await this.state();
     if (phase === 'receiving') {
@@ -167,6 +170,7 @@ function checkAppend(records: readonly StoredRecord[]): void {
     if (record.stream !== first.stream || record.revision !== revision++) {
       throw new Problem('invalid', 'The records of an append must be consecutive, and of one stream.');
     }
+    if (!UUID.test(record.id)) throw new Problem('invalid', "A record's id must be a lower-case UUID.");
     if (record.data.includes('\0')) throw new Problem('invalid', "A record's data must be JSON text.");
   }
 }
