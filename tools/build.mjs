@@ -98,7 +98,7 @@ try {
     fs.writeFileSync(stampFile, stamp);
   }
 } catch (error) {
-  // esbuild has already printed its own errors.
-  if (!error.errors) console.error(error);
+  // esbuild and the generator have already printed their own errors.
+  if (!error.errors && !error.status) console.error(error);
   process.exit(1);
 }

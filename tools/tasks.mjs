@@ -1,5 +1,5 @@
 // The npm scripts. Each gets what it needs by itself: a recent Node, the packages and the build.
-import { spawnSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -85,7 +85,10 @@ const TASKS = {
   },
   async lint() {
     await run('node', 'tools/prisma.mjs', 'generate');
-    await run('nx', 'run-many', '--targets=lint', '--projects=tools', '--output-style=static', ...args);
+    // The module-boundary rule reads the project graph that this caches, and passes silently without one.
+    execFileSync('nx', ['show', 'projects'], { stdio: ['ignore', 'ignore', 'inherit'] });
+    // One process for all projects, since each process would load the same types again.
+    await run('eslint', '--max-warnings=0', ...(args.length > 0 ? args : ['.']));
     await run('prettier', '--check', '--log-level=warn', '.');
   },
   format: () => run('prettier', '--write', '--log-level=warn', '.'),

@@ -37,10 +37,10 @@ test.each([
   expect(actionArguments(['--x', word], typed(schema))).toEqual({ x: value });
 });
 
-test('what the schema wants as text arrives exactly as typed', () => {
+test('what the schema wants as text arrives exactly as typed', async () => {
   const schema = { ...typed({ $ref: '#/$defs/text' }), $defs: { text: { type: 'string' } } };
   const texts = fc.oneof(fc.string({ unit: 'binary' }), fc.json(), fc.double().map(String));
-  fc.assert(
+  await fc.assert(
     fc.property(texts, (text) => actionArguments([`--x=${text}`], schema).x === text),
     { seed: 1 },
   );

@@ -1,5 +1,5 @@
 import { CharterError, type Client, type Output } from '@charter/client';
-import type { ActionState, ActionView } from '@charter/contracts';
+import type { ActionState, ActionView, RecordedAction } from '@charter/contracts';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { EXIT, Failure } from '../exit.ts';
 import { Unreachable } from '../login/connect.ts';
@@ -14,10 +14,15 @@ const LONGEST_OUTAGE_MS = 120_000;
 
 const EXIT_BY_STATE: Partial<Record<ActionState, number>> = {
   done: EXIT.done,
-  pending: EXIT.needsApproval,
+  pending: EXIT.done,
   denied: EXIT.denied,
   rejected: EXIT.denied,
 };
+
+/** A harness's call stays pending once approved, until the harness repeats it. */
+function awaitsApproval({ state, runner, approved }: Partial<RecordedAction>): boolean {
+  return state === 'pending' && !(runner && approved);
+}
 
 function isOutage(error: unknown): boolean {
   return error instanceof Unreachable || (error instanceof CharterError && error.status >= 502);
@@ -27,9 +32,9 @@ function isOutage(error: unknown): boolean {
 async function follow(client: Client, id: string, seconds: number): Promise<Output<'wait'>> {
   const deadline = Date.now() + seconds * 1000;
   let action = await client.wait({ id });
-  if (action.state === 'pending' && seconds > 0 && process.stderr.isTTY) note('Waiting for approval…');
+  if (awaitsApproval(action) && seconds > 0 && process.stderr.isTTY) note('Waiting for approval…');
   let downSince: number | undefined;
-  while ((action.state === 'pending' || action.state === 'running') && Date.now() < deadline) {
+  while ((awaitsApproval(action) || action.state === 'running') && Date.now() < deadline) {
     try {
       const wait = Math.min(POLL_SECONDS, Math.max(0, deadline - Date.now()) / 1000);
       action = await client.wait({ id, wait });
@@ -52,9 +57,12 @@ function resultText(result: unknown): string {
     : JSON.stringify(result, null, 2);
 }
 
-function nextStep({ id, state, approval, permission }: ActionView): string | undefined {
+function nextStep(action: ActionView): string | undefined {
+  const { id, state, approval, permission } = action;
   const steps: Partial<Record<ActionState, string>> = {
-    pending: `A person can allow it with \`charter approve ${approval}\`. Follow it with \`charter wait ${id}\`.`,
+    pending: awaitsApproval(action)
+      ? `A person can allow it with \`charter approve ${approval}\`. Follow it with \`charter wait ${id}\`.`
+      : 'It is approved. Repeat the same call to run it.',
     running: `Follow it with \`charter wait ${id}\`.`,
     denied: `See what you hold with \`charter permissions\`, or ask for ${permission} with \`charter request\`.`,
     unknown: `It may have happened. Check the other system, then run \`charter resolve ${id} --done\` or \`--not-done\`.`,
@@ -70,7 +78,8 @@ const outcome = {
       .flat()
       .map(oneLine)
       .join('\n'),
-  exitCode: ({ state }: ActionView) => EXIT_BY_STATE[state] ?? EXIT.failed,
+  exitCode: (action: ActionView) =>
+    awaitsApproval(action) ? EXIT.needsApproval : (EXIT_BY_STATE[action.state] ?? EXIT.failed),
 };
 
 export const act: Handling<'act'> = {

@@ -29,9 +29,9 @@ export const queue: Handling<'queue'> = {
 export const show: Handling<'show'> = { render: (item) => describe(item) };
 
 const settlement = {
-  subject: async ({ input, client }: Call<'approve' | 'reject'>) =>
+  subject: async ({ input, client }: Call<'approve' | 'reject'>): Promise<string> =>
     describe(await client.show({ id: input.id })),
-  render: ({ id, state, about }: Settlement) => oneLine(`${state} ${id}, about ${about}`),
+  render: ({ id, state, about }: Settlement): string => oneLine(`${state} ${id}, about ${about}`),
 };
 
 export const approve: Handling<'approve'> = settlement;

@@ -11,8 +11,8 @@ test('control, invisible and direction-changing characters are shown', () => {
   expect(oneLine('a\nb')).toBe('a\\nb');
 });
 
-test('JSON made visible still holds the same value', () => {
-  fc.assert(
+test('JSON made visible still holds the same value', async () => {
+  await fc.assert(
     fc.property(fc.string({ unit: 'binary' }), (text) => JSON.parse(visible(JSON.stringify(text))) === text),
     { seed: 1, numRuns: 500 },
   );
