@@ -5,6 +5,7 @@ export type * from './events/limits.ts';
 export type * from './events/session.ts';
 export * as policy from './messages/policy.ts';
 export type * from './messages/policy.ts';
+export { CLAIM_GRACE } from './messages/policy.ts';
 export * from './grant.ts';
 export * from './ids.ts';
 export * from './limits.ts';

@@ -89,7 +89,7 @@ export class Authoriser implements OnModuleInit {
       const latest = reply?.answer === 'authorised' ? await this.control.current() : progress.control;
       if (reply?.answer !== 'authorised' || latest.revision === progress.control.revision) {
         report(progress);
-        return reply;
+        return reply as Reply;
       }
       progress.control = latest;
       progress.overtaken = reply.id;

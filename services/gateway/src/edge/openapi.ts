@@ -29,15 +29,13 @@ function responsesOf(verb: Verb): object {
   return {
     200: { description: 'Done', content },
     ...Object.fromEntries(
-      byStatus
-        .entries()
-        .map(([status, states]) => [
-          status,
-          {
-            description: `The action is ${states.join(' or ')}`,
-            content: status < 400 ? content : { ...content, ...problems },
-          },
-        ]),
+      byStatus.entries().map(([status, states]) => [
+        status,
+        {
+          description: `The action is ${states.join(' or ')}`,
+          content: status < 400 ? content : { ...content, ...problems },
+        },
+      ]),
     ),
     default: { description: 'A problem, which names its cause', content: problems },
   };
