@@ -1,15 +1,12 @@
-import { execFileSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Command } from 'commander';
 import { port, stateFolder } from '../../apps/cli/src/serve/options.ts';
 import { nextSteps, signIn } from '../../apps/cli/src/serve/welcome.ts';
-import { main } from './charter.mjs';
 
 function parse() {
   return new Command('npm run cluster --')
     .description('Run each service as a process of its own, on a local NATS and PostgreSQL')
-    .option('--dir <dir>', 'The charter folder (default: ./charter, written if it is missing)')
+    .option('--dir <dir>', 'The charter folder that the first start applies', './charter')
     .option('--data <dir>', 'Where the databases and keys are kept', stateFolder('charter-cluster'))
     .option('--port <number>', "The gateway's port; 0 takes a free one", port, 7700)
     .exitOverride(({ exitCode }) => process.exit(exitCode && 2))
@@ -18,8 +15,7 @@ function parse() {
 }
 
 async function serve(startCluster, options) {
-  const [dir, data] = [resolve(options.dir ?? 'charter'), resolve(options.data)];
-  if (!options.dir && !existsSync(dir)) execFileSync(process.execPath, [main(), 'init', dir]);
+  const [dir, data] = [resolve(options.dir), resolve(options.data)];
   const tokenFile = join(data, 'owner.token');
   let first = false;
   const onOutput = (text, service) => {

@@ -47,7 +47,7 @@ test.each([
 
 test('without NATS every process is alive but not ready, and says why', async () => {
   await system.stopNats();
-  for (const { url } of Object.values<any>(system.services).flat()) {
+  for (const { url } of Object.values(system.services).flat()) {
     await eventually(async () =>
       expect(await probe(url, '/readyz')).toMatchObject({ failing: expect.arrayContaining(['bus']) }),
     );

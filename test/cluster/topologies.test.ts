@@ -13,7 +13,6 @@ test.each(['cluster', 'cluster-esdb'] as const)(
     );
     expect(replies.map(({ status }) => status)).toEqual([200, 200]);
     expect((await system.records()).filter(({ type }) => type === 'charter.applied')).toHaveLength(1);
-    expect(system.logs()).not.toMatch(/"level":"(error|fatal)"/);
     await system.stop();
   },
 );

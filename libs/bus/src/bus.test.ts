@@ -12,10 +12,10 @@ import { NatsBus } from './nats/index.ts';
 logger.level = 'silent';
 Logger.overrideLogger(false);
 
-const echo = message<any, any>('policy', 'echo with.odd *name>');
+const echo = message<unknown, unknown>('policy', 'echo with.odd *name>');
 const routed = message<string, string>('policy', 'routed', { route: (key) => key });
 const hasty = message<null, null>('policy', 'hasty', { timeout: () => 50 });
-const patient = message<any, any>('policy', 'patient', { timeout: () => 600_000 });
+const patient = message<unknown, unknown>('policy', 'patient', { timeout: () => 600_000 });
 const dir = mkdtempSync(join(tmpdir(), 'charter-bus-'));
 const opened: NatsBus[] = [];
 let nats;

@@ -13,7 +13,7 @@ import { SERVICE_NAMES, SERVICES, type Service } from './services.ts';
 import { clusterSettings, embeddedSettings, LOG_FILE } from './settings.ts';
 import { nextSteps, signIn } from './welcome.ts';
 
-/** Together less than the 45 seconds that the deployment files allow a process for stopping. */
+/** With the flush of telemetry, stopping takes at most 45 seconds. An orchestrator should allow that long. */
 const DRAIN_MS = 32_000;
 const STOP_MS = 4_000;
 
