@@ -62,7 +62,9 @@ export class SqliteStore extends PhasedStore {
     db.pragma('journal_mode = WAL');
     db.pragma('synchronous = FULL');
     db.pragma('fullfsync = ON');
-    db.pragma('journal_size_limit = 16777216');
+    // Busy streams rewrite the same index pages, so rarer checkpoints copy less and sync less.
+    db.pragma('wal_autocheckpoint = 4000');
+    db.pragma('journal_size_limit = 33554432');
     db.transaction(() => {
       db.exec(SCHEMA);
       db.prepare(
@@ -156,11 +158,12 @@ export class SqliteStore extends PhasedStore {
   }
 }
 
+/** The `+` hides a parameter's value from the planner, which would otherwise compile the statement on every run. */
 function prepare(db: Database.Database) {
   const page = (content: string): Database.Statement<[object], Row> =>
     db
       .prepare<[object], Row>(
-        `SELECT ${FACT_COLUMNS}, ${content} FROM records WHERE position > @from AND position <= @to
+        `SELECT ${FACT_COLUMNS}, ${content} FROM records WHERE position > +@from AND position <= +@to
          AND (@types IS NULL OR type IN (SELECT value FROM json_each(@types))) ORDER BY position`,
       )
       .raw();
@@ -170,15 +173,14 @@ function prepare(db: Database.Database) {
     move: db.prepare('UPDATE log_state SET phase = ?, origin = ? WHERE phase = ?'),
     head: db.prepare<[], number | null>('SELECT max(position) FROM records').pluck(),
     lastRevision: db
-      .prepare<[string], number | null>('SELECT max(revision) FROM records WHERE stream = ?')
+      .prepare<[string], number | null>('SELECT max(revision) FROM records WHERE stream = +?')
       .pluck(),
-    id: db.prepare('SELECT id FROM records WHERE stream = ? AND revision = ?').pluck(),
+    id: db.prepare('SELECT id FROM records WHERE stream = +? AND revision = +?').pluck(),
     insert: db.prepare('INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)'),
-    // A bound LIMIT would make SQLite compile the statement again on every run.
     stream: db
       .prepare<[string, number, number], Row>(
         `SELECT ${FACT_COLUMNS}, content FROM records
-         WHERE stream = ? AND revision >= ? AND revision < ? ORDER BY revision`,
+         WHERE stream = +? AND revision >= +? AND revision < +? ORDER BY revision`,
       )
       .raw(),
     page: page('NULL'),
