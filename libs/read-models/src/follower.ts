@@ -9,6 +9,7 @@ export const BATCH = 500;
 export const CHECKPOINT_MS = 1_000;
 /** How long a caller waits, and how far behind a follower may be and still count as ready. */
 export const PATIENCE_MS = 10_000;
+const LOG_EVERY_MS = 2_000;
 
 export function backOff(failures: number): number {
   return Math.min(25 * 2 ** failures, 5_000);
@@ -107,6 +108,7 @@ export abstract class Follower {
 
   private async follow(stopping: AbortSignal): Promise<void> {
     let waiting: PromiseWithResolvers<void>[] = [];
+    let loggedAt = -Infinity;
     const admit = (): void => {
       if (this.asked) waiting.push(this.asked.pass);
       this.asked = undefined;
@@ -134,7 +136,11 @@ export abstract class Follower {
           await this.rest((woken) => this.awaitEvents(woken));
         }
       } catch (err) {
-        logger.error({ err }, `The ${this.title} failed, and will try again`);
+        // Every caller prompts another try, so the log's pace is set apart from theirs.
+        if (performance.now() - loggedAt > LOG_EVERY_MS) {
+          loggedAt = performance.now();
+          logger.error({ err }, `The ${this.title} failed, and will try again`);
+        }
         answer(this.unavailable('is failing'));
         const delay = backOff(this.failures++);
         await this.rest((woken) => pause(delay, woken));

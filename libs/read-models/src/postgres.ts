@@ -4,10 +4,13 @@ import type { Database, Transaction } from './database.ts';
 import type { PrismaClient } from './generated/sqlite/client.ts';
 import { CREATE_HISTORY, pendingScripts, READ_HISTORY, type AppliedMigration } from './migrations.ts';
 import { assignments, namesOf, onConflict, type Statement } from './statements.ts';
-import { TABLES, type Table, type Values } from './tables.ts';
+import type { Column, Table, Values } from './tables.ts';
 
 const TYPES = { String: 'text', Int: 'int8', Float: 'float8', Boolean: 'bool', Bytes: 'bytea' };
 const LOCK = 'SELECT pg_advisory_xact_lock(hashtextextended($1, 0))';
+
+/** For statements whose time grows with the table. */
+const lengthy = (text: string): pg.QueryConfig => ({ text, query_timeout: 3_600_000 }) as pg.QueryConfig;
 
 export async function openPostgres(url: string): Promise<Database> {
   const database = new PostgresDatabase(url);
@@ -40,7 +43,7 @@ class PostgresDatabase implements Database {
       connectionString: url,
       max: 6,
       connectionTimeoutMillis: 5_000,
-      keepAlive: true,
+      query_timeout: 30_000,
       // A replica that vanishes in a transaction must not keep the checkpoint locked against the others.
       idle_in_transaction_session_timeout: 30_000,
     });
@@ -54,14 +57,16 @@ class PostgresDatabase implements Database {
       await client.query(LOCK, ['charter_migrations']);
       await client.query(CREATE_HISTORY);
       const history = await client.query<AppliedMigration>(READ_HISTORY);
-      for (const script of pendingScripts('postgres', history.rows)) await client.query(script);
+      for (const script of pendingScripts('postgres', history.rows)) await client.query(lengthy(script));
     });
   }
 
-  async get(table: Table, id: string): Promise<Values | undefined> {
-    const [row] = (await this.pool.query<Values>(`SELECT * FROM "${table}" WHERE id = $1`, [id])).rows;
+  async get(table: Table, id: string, columns: readonly Column[]): Promise<Values | undefined> {
+    const [row] = (
+      await this.pool.query<Values>(`SELECT ${namesOf(columns)} FROM "${table}" WHERE id = $1`, [id])
+    ).rows;
     if (!row) return undefined;
-    for (const { name, type } of TABLES[table]) {
+    for (const { name, type } of columns) {
       if (type === 'Int' && row[name] !== null) row[name] = Number(row[name]);
     }
     return row;
@@ -77,7 +82,7 @@ class PostgresDatabase implements Database {
         ]);
         if (rows[0]?.token !== expected.token) return false;
       }
-      for (const table of cleared) await client.query(`DELETE FROM "${table}"`);
+      for (const table of cleared) await client.query(lengthy(`DELETE FROM "${table}"`));
       for (const statement of statements) {
         const arrays = statement.columns.map(({ name }) => statement.rows.map((row) => row[name]));
         await client.query(sqlOf(statement), arrays);

@@ -97,7 +97,8 @@ export class Projection<Type extends EventType = EventType> extends Follower {
     };
     changes.put('Checkpoint', next);
     const expected = { table: 'Checkpoint', id: this.title, token: stored?.token } as const;
-    if (!(await this.readModels.commit(changes, expected))) return true;
+    if (!(await this.readModels.commit(changes, expected)))
+      return more || !base || !(await this.covered(next));
 
     if (stored && !base) logger.info(`Rebuilding the ${this.title} from the log`);
     this.rebuildsBegun = rebuildsAsked;
@@ -123,6 +124,14 @@ export class Projection<Type extends EventType = EventType> extends Follower {
       if ((await this.readModels.get('Checkpoint', this.title))?.token === from?.token) throw error;
       return false;
     }
+  }
+
+  /** Whether the replica that won a race got at least as far, so that losing again and again starves nobody. */
+  private async covered({ applied }: Checkpoint): Promise<boolean> {
+    const stored = await this.readModels.get('Checkpoint', this.title);
+    if (!stored || !this.usable(stored) || stored.applied < applied) return false;
+    this.moveTo(stored);
+    return true;
   }
 
   private usable(stored: Checkpoint | undefined): boolean {

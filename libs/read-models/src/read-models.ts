@@ -4,7 +4,7 @@ import type { Database, Expectation } from './database.ts';
 import type { PrismaClient } from './generated/sqlite/client.ts';
 import { lazyQueries, type Queries } from './queries.ts';
 import { statementsOf } from './statements.ts';
-import { storedId, type Row, type Table } from './tables.ts';
+import { storedId, TABLES, type Row, type Table } from './tables.ts';
 
 /** Tables derived from the log. Prisma describes and queries them. Writes are bulk SQL, which is far faster. */
 export class ReadModels {
@@ -17,7 +17,17 @@ export class ReadModels {
   }
 
   get<T extends Table>(table: T, id: string): Promise<Row<T> | undefined> {
-    return this.database.get(table, storedId(table, id)) as Promise<Row<T> | undefined>;
+    return this.database.get(table, storedId(table, id), TABLES[table]) as Promise<Row<T> | undefined>;
+  }
+
+  /** Like `get`, but leaves the other columns unread. */
+  pick<T extends Table, Name extends keyof Row<T>>(
+    table: T,
+    id: string,
+    names: Name[],
+  ): Promise<Pick<Row<T>, Name> | undefined> {
+    const columns = TABLES[table].filter(({ name }) => names.includes(name as Name));
+    return this.database.get(table, storedId(table, id), columns) as Promise<Pick<Row<T>, Name> | undefined>;
   }
 
   /** Writes all of the changes or none. False if the expectation did not hold. */

@@ -6,7 +6,7 @@ import type { Database, Transaction } from './database.ts';
 import type { PrismaClient } from './generated/sqlite/client.ts';
 import { CREATE_HISTORY, pendingScripts, READ_HISTORY, type AppliedMigration } from './migrations.ts';
 import { assignments, namesOf, onConflict, type Statement } from './statements.ts';
-import { TABLES, type Table, type Values } from './tables.ts';
+import type { Column, Table, Values } from './tables.ts';
 
 export async function openSqlite(path: string): Promise<Database> {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
@@ -60,10 +60,11 @@ class SqliteDatabase implements Database {
     this.transaction = db.transaction((transaction) => this.run(transaction));
   }
 
-  async get(table: Table, id: string): Promise<Values | undefined> {
-    const row = this.prepare(`SELECT * FROM "${table}" WHERE id = ?`).get(id) as Values | undefined;
+  async get(table: Table, id: string, columns: readonly Column[]): Promise<Values | undefined> {
+    const row = this.prepare(`SELECT ${namesOf(columns)} FROM "${table}" WHERE id = ?`).get(id) as
+      Values | undefined;
     if (!row) return undefined;
-    for (const { name, type } of TABLES[table]) {
+    for (const { name, type } of columns) {
       if (type === 'Boolean' && row[name] !== null) row[name] = row[name] === 1;
     }
     return row;

@@ -22,14 +22,14 @@ export class StoredSnapshots extends Snapshots {
   }
 
   async revision(stream: string): Promise<number> {
-    return (await this.readModels.get('StreamSnapshot', stream))?.revision ?? -1;
+    return (await this.readModels.pick('StreamSnapshot', stream, ['revision']))?.revision ?? -1;
   }
 
   /** A replica that is behind adds to the archive, but replaces nothing that a later save wrote. */
   async save(stream: string, snapshot: Snapshot, archived: ReadonlyMap<string, unknown>): Promise<void> {
     const { head, version, state } = snapshot;
     for (;;) {
-      const current = await this.readModels.get('StreamSnapshot', stream);
+      const current = await this.readModels.pick('StreamSnapshot', stream, ['token', 'revision', 'version']);
       const behind = current?.version === version && current.revision > head.revision;
       const changes = new Changes(this.readModels);
       if (!behind)

@@ -37,6 +37,7 @@ export class Secrets {
   private readonly folder: string | undefined;
   readonly #values: Record<Exclude<SecretSource, 'missing'>, Map<string, string>>;
   private refreshing: Promise<void> = Promise.resolve();
+  private queued: Promise<void> | undefined;
   private timer: NodeJS.Timeout | undefined;
   private watching = false;
 
@@ -122,15 +123,16 @@ export class Secrets {
     }, REFRESH_MS).unref();
   }
 
-  /** Reads run in turn, so that an older one never overwrites a newer one. */
+  /** Reads run in turn, so that an older one never overwrites a newer one. Callers share the next to begin. */
   private refresh(): Promise<void> {
-    const done = this.refreshing.then(async () => {
+    this.queued ??= this.refreshing.then(async () => {
+      this.queued = undefined;
       const reads = [this.take('folder', readFolder(this.folder)), this.take('vault', this.readVault())];
       await Promise.allSettled(reads);
       await Promise.all(reads);
     });
-    this.refreshing = done.catch(() => {});
-    return done;
+    this.refreshing = this.queued.catch(() => {});
+    return this.queued;
   }
 
   private async take(source: 'folder' | 'vault', read: Promise<Map<string, string>>): Promise<void> {
