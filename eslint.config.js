@@ -15,6 +15,7 @@ export default defineConfig(
       '@nx/enforce-module-boundaries': [
         'error',
         {
+          allow: ['.*/infra/local/.*', '.*/testing/.*', '.*/test/support/.*'],
           checkDynamicDependenciesExceptions: ['@charter/.*'],
           depConstraints: [
             { sourceTag: 'lib', onlyDependOnLibsWithTags: ['lib'] },

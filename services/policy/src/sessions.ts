@@ -30,7 +30,7 @@ import { ControlLog } from './control-log.ts';
 import { LimitCounter } from './limit-counter.ts';
 import { activeLineage, asOfNow } from './rules/identity.ts';
 import { decideLapses } from './rules/lapses.ts';
-import { checkVisible, decideEnd, decideSpawn } from './rules/sessions.ts';
+import { checkVisible, decideEnd, decideSpawn, unfinishedIn } from './rules/sessions.ts';
 import { imaginedSession, permissionsOf, sessionStatusOf, statusOf } from './rules/status.ts';
 import { Trees } from './trees.ts';
 
@@ -48,7 +48,7 @@ export class Sessions implements OnModuleInit {
   onModuleInit(): void {
     const { bus } = this;
     bus.handle(verbs.spawn, (request) => this.spawn(request));
-    bus.handle(verbs.end, ({ caller, input }) => this.end(caller, input.id));
+    bus.handle(verbs.end, ({ caller, input }) => this.end(caller, input));
     bus.handle(verbs.status, ({ caller }) => this.status(caller));
     bus.handle(verbs.can, (request) => this.can(request));
     bus.handle(verbs.permissions, async ({ caller, input: { agent, limit, cursor } }) => {
@@ -86,7 +86,10 @@ export class Sessions implements OnModuleInit {
     });
   }
 
-  private end(caller: Caller, id: string): Promise<OutputOf<typeof verbs.end>> {
+  private end(
+    caller: Caller,
+    { id, unlessWaiting }: RequestOf<typeof verbs.end>['input'],
+  ): Promise<OutputOf<typeof verbs.end>> {
     return this.trees.decide(id, async (turn, setting) => {
       checkVisible(turn.state, caller, id);
       if (!turn.state.sessions.has(id)) {
@@ -94,9 +97,12 @@ export class Sessions implements OnModuleInit {
         throw new Problem('not-found', `There is no session ${id}. See \`charter sessions\`.`);
       }
       const drafts = decideEnd(turn.state, asOfNow(setting.control, caller), id);
+      const ended = drafts.map(({ facts }) => facts.session);
+      const waiting = unlessWaiting ? unfinishedIn(turn.state, ended) : 0;
+      if (waiting > 0) return { ended: [], waiting };
       turn.record(drafts);
       turn.record(decideLapses(setting));
-      return { ended: drafts.map(({ facts }) => facts.session) };
+      return { ended };
     });
   }
 

@@ -142,8 +142,11 @@ export const end = verb({
   path: '/v1/sessions/:id',
   callers: ['member', 'session', 'workload'],
   positional: ['id'],
-  input: z.strictObject({ id: id.describe('The session') }),
-  output: z.object({ ended: z.array(z.string()) }),
+  input: z.strictObject({
+    id: id.describe('The session'),
+    unlessWaiting: flag.optional().describe('Leave it alive if it has actions that are pending or running'),
+  }),
+  output: z.object({ ended: z.array(z.string()), waiting: z.number().optional() }),
   route: ({ input }) => rootOf(input.id),
 });
 

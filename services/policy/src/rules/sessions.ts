@@ -158,3 +158,10 @@ export function decideEnd(tree: Tree, caller: Caller, id: string): Draft<'sessio
   }
   return drafts;
 }
+
+/** How many actions of these sessions could still run or are running. */
+export function unfinishedIn(tree: Tree, sessions: readonly string[]): number {
+  return [...tree.actions.values()].filter(
+    ({ state, call }) => state !== 'unknown' && sessions.includes(call.session),
+  ).length;
+}
