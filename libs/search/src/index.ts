@@ -1,0 +1,4 @@
+export { Leaders, type Scored } from './leaders.ts';
+export { ranker } from './rank.ts';
+export { queryOf, termsOf, wordsOf, type Query } from './terms.ts';
+export { TextIndex, type Tuning } from './text-index.ts';
