@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { Leaders, queryOf, ranker, termsOf, TextIndex } from './index.ts';
 
 const TEXTS = [
@@ -55,8 +55,8 @@ function indexOf(texts) {
 
 const closeTo = (scores) => scores.map((score) => expect.closeTo(score, 4));
 
-test('several indexes score as one would', () => {
-  fc.assert(
+test('several indexes score as one would', async () => {
+  await fc.assert(
     fc.property(fc.array(text), fc.array(text), text, (some, others, query) => {
       expect(scoresOf([indexOf(some), indexOf(others)], query)).toEqual(
         closeTo(scoresOf([indexOf([...some, ...others])], query)),
@@ -66,8 +66,8 @@ test('several indexes score as one would', () => {
   );
 });
 
-test('a removed text leaves no trace in any score', () => {
-  fc.assert(
+test('a removed text leaves no trace in any score', async () => {
+  await fc.assert(
     fc.property(text, fc.array(text), text, (removed, kept, query) => {
       const index = indexOf([removed, ...kept]);
       index.remove(0, termsOf(removed));
@@ -77,8 +77,8 @@ test('a removed text leaves no trace in any score', () => {
   );
 });
 
-test('the leaders are the head of a stable sort', () => {
-  fc.assert(
+test('the leaders are the head of a stable sort', async () => {
+  await fc.assert(
     fc.property(fc.array(fc.nat(5)), fc.integer({ min: 1, max: 6 }), (scores, limit) => {
       const leaders = new Leaders(limit);
       scores.forEach((score, item) => leaders.offer(item, score));
