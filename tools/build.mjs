@@ -56,7 +56,12 @@ async function bundle() {
   const { baked, decorators } = await import('./build/plugins.mjs');
   const { dependencies } = JSON.parse(fs.readFileSync('package.json', 'utf8'));
   const { outputFiles } = await build({
-    entryPoints: { main: 'apps/cli/src/main.ts', client: 'libs/client/src/index.ts' },
+    entryPoints: {
+      main: 'apps/cli/src/main.ts',
+      client: 'libs/client/src/index.ts',
+      // A program of its own, which the connectors look for beside their chunk.
+      'chunks/extract-text': 'libs/connectors/src/built-in/web/extract-text.ts',
+    },
     outdir: dist,
     chunkNames: 'chunks/[name]-[hash]',
     bundle: true,

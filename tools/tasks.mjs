@@ -6,6 +6,17 @@ import { fileURLToPath } from 'node:url';
 import { runInForeground } from '../apps/cli/src/foreground.js';
 import { localNpmEnv, nodeIsRecent, relaunch } from './node.mjs';
 
+// Preparing a global install from Git, npm links its temporary clone into place, deletes it, and reports success.
+const {
+  _PACOTE_NO_PREPARE_: fromGit,
+  npm_config_global: global,
+  npm_config_install_links: copied,
+} = process.env;
+if (fromGit && global === 'true' && copied !== 'true') {
+  console.error('A global install from Git needs one more option: npm install -g --install-links URL');
+  process.exit(1);
+}
+
 if (!nodeIsRecent) await relaunch(import.meta.url);
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));

@@ -33,7 +33,7 @@ beforeAll(async () => {
   let output = '';
   for (const stream of [server.stdout, server.stderr]) stream.on('data', (chunk) => (output += chunk));
   await eventually(() => expect(output).toContain('charter queue'));
-  url = /serving at (\S+)/.exec(output)[1];
+  url = /serving at ([^\s,]+)/.exec(output)[1];
   owner = readFileSync(join(home, 'data/owner.token'), 'utf8').trim();
 }, 180_000);
 

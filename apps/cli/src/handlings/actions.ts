@@ -64,7 +64,7 @@ function nextStep(action: ActionView): string | undefined {
       ? `A person can allow it with \`charter approve ${approval}\`. Follow it with \`charter wait ${id}\`.`
       : 'It is approved. Repeat the same call to run it.',
     running: `Follow it with \`charter wait ${id}\`.`,
-    denied: `See what you hold with \`charter permissions\`, or ask for ${permission} with \`charter request\`.`,
+    denied: `See \`charter permissions\`. Unless a rule denies ${permission}, \`charter request\` can ask for it.`,
     unknown: `It may have happened. Check the other system, then run \`charter resolve ${id} --done\` or \`--not-done\`.`,
     stale: 'Nothing ran. Take the action again if it is still wanted.',
   };

@@ -20,16 +20,10 @@ function programOf({ command }: Call<'spawn'>): string[] {
 
 /** Ending a session makes what it has waiting stale, so a session with something waiting is left alive. */
 async function endUnlessAwaited(client: Client, session: string): Promise<void> {
-  for (const state of ['pending', 'running'] as const) {
-    const { items } = await client.actions({ session, state, limit: 1 });
-    if (items.length === 0) continue;
-    const doing = state === 'pending' ? 'await approval (see `charter queue`)' : 'are running';
-    note(
-      `Session ${session} stays alive, because actions still ${doing}. \`charter end ${session}\` ends it.`,
-    );
-    return;
-  }
-  await client.end({ id: session });
+  const { waiting } = await client.end({ id: session, unlessWaiting: true });
+  if (!waiting) return;
+  note(`Session ${session} stays alive, because actions still await approval or are running.`);
+  note(`See \`charter queue\`. \`charter end ${session}\` ends the session.`);
 }
 
 async function runAsSession({ client, input, credentials }: Call<'spawn'>, words: string[]): Promise<number> {
