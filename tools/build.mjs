@@ -31,8 +31,8 @@ const UNUSED_PEERS = [
   'pg-native',
 ];
 
-/** Bundled CommonJS packages expect `require`. */
-const BANNER = `const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);`;
+/** Bundled CommonJS packages expect `require`. A chunk may have a `process` of its own. */
+const BANNER = `const require = globalThis.process.getBuiltinModule('node:module').createRequire(import.meta.url);`;
 
 function filesUnder(folder) {
   return fs

@@ -77,3 +77,9 @@ test('the exported client runs, and its types stand alone', () => {
   expect(run(process.execPath, tsc)).toMatchObject({ stdout: '', status: 0 });
   expect(run(process.execPath, ['use.js']).stdout).toBe('approve assistant\n');
 });
+
+test('the text extractor runs as bundled', () => {
+  const program = 'node_modules/agent-charter/dist/chunks/extract-text.js';
+  const { stdout } = run(process.execPath, [program, 'html', url], { input: '<p>Some text</p>' });
+  expect(JSON.parse(stdout)).toEqual({ result: { text: 'Some text' } });
+});
