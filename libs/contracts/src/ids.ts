@@ -1,4 +1,4 @@
-import { randomInt } from 'node:crypto';
+import { hash, randomInt } from 'node:crypto';
 
 function randomText(length: number): string {
   return randomInt(36 ** length)
@@ -14,6 +14,11 @@ function timeOrdered(): string {
 /** An id such as `tok_m5x2k9a1f3hq7z`. */
 export function newId(kind: string): string {
   return `${kind}_${timeOrdered()}`;
+}
+
+/** The same cause always gives the same text, so a record whose id holds it is made once. */
+export function derivedFrom(length: number, ...cause: unknown[]): string {
+  return hash('sha256', JSON.stringify(cause), 'hex').slice(0, length);
 }
 
 export function newRootSessionId(): string {
@@ -42,4 +47,8 @@ export const CONTROL_STREAM = 'control';
 
 export function sessionStreamOf(id: string): string {
   return `session-${rootOf(id)}`;
+}
+
+export function signalStreamOf(id: string): string {
+  return `signal-${id}`;
 }

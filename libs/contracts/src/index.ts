@@ -3,6 +3,12 @@ export * from './events/index.ts';
 export type * from './events/control.ts';
 export type * from './events/limits.ts';
 export type * from './events/session.ts';
+export * from './events/reasoning.ts';
+export type * from './events/work.ts';
+export * as working from './messages/work.ts';
+export type * from './messages/work.ts';
+export type { ReasoningView } from './verbs/reasoning.ts';
+export type { WorkItem, WorkState } from './verbs/work.ts';
 export * as policy from './messages/policy.ts';
 export type * from './messages/policy.ts';
 export { CLAIM_GRACE } from './messages/policy.ts';
@@ -23,6 +29,6 @@ export {
   type RecordedAction,
 } from './verbs/actions.ts';
 export type { GraphEdge, GraphNode, QueueItem, QueueKind, Settlement } from './verbs/decisions.ts';
-export type { HeldPermission } from './verbs/sessions.ts';
+export type { HeldPermission, WorkBrief } from './verbs/sessions.ts';
 export type { InputOf, OutputOf, Verb, VerbRequest } from './verbs/verb.ts';
 export * from './tokens.ts';

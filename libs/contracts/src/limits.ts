@@ -5,6 +5,8 @@ export const LIMITS = {
   requestBytes: 4 * MiB,
   charterBytes: 24 * MiB,
   upstreamReplyBytes: 8 * MiB,
+  signalBytes: 26 * MiB,
+  subjectLength: 512,
   nesting: 64,
   delegationDepth: 16,
   sessionsPerRoot: 2_000,

@@ -45,6 +45,9 @@ export interface ControlFacts {
   'system.restored': Record<never, never>;
   'shadow.set': { until: number };
   'tools.pinned': ToolPins;
+  /** Until a person restores it, whatever rests on it needs approval. */
+  'assumption.broken': { id: string; episode: number };
+  'assumption.restored': { id: string; episode: number };
   'proposal.made': Proposal;
   'proposal.settled': { id: string; state: 'accepted' | 'rejected' | 'withdrawn' };
   /** Someone who may not decide tried to. */
@@ -71,6 +74,8 @@ export const CONTROL_VERSIONS: Record<keyof ControlFacts, number> = {
   'system.restored': 1,
   'shadow.set': 1,
   'tools.pinned': 1,
+  'assumption.broken': 1,
+  'assumption.restored': 1,
   'proposal.made': 1,
   'proposal.settled': 1,
   'proposal.refused': 1,

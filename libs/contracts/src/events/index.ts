@@ -1,13 +1,18 @@
 import type { Attribution } from '../caller.ts';
 import { CONTROL_VERSIONS, type ControlContent, type ControlFacts } from './control.ts';
 import { LIMIT_VERSIONS, type LimitFacts } from './limits.ts';
+import { REASONING_VERSIONS, type ReasoningContent, type ReasoningFacts } from './reasoning.ts';
 import { SESSION_VERSIONS, type SessionContent, type SessionFacts } from './session.ts';
+import { SIGNAL_VERSIONS, type SignalContent, type SignalFacts } from './signals.ts';
+import { WORK_VERSIONS, type WorkContent, type WorkFacts } from './work.ts';
 
 /** The permanent part of each type of event. Deciders fold nothing else. */
-export interface Facts extends ControlFacts, SessionFacts, LimitFacts {}
+export interface Facts
+  extends ControlFacts, SessionFacts, LimitFacts, SignalFacts, WorkFacts, ReasoningFacts {}
 
 /** The erasable part, for the types that have one. */
-export interface Contents extends ControlContent, SessionContent {}
+export interface Contents
+  extends ControlContent, SessionContent, SignalContent, WorkContent, ReasoningContent {}
 
 export type EventType = keyof Facts;
 export type ContentOf<Type extends EventType> = Type extends keyof Contents ? Contents[Type] : never;
@@ -17,6 +22,9 @@ export const EVENT_VERSIONS: Record<EventType, number> = {
   ...CONTROL_VERSIONS,
   ...SESSION_VERSIONS,
   ...LIMIT_VERSIONS,
+  ...SIGNAL_VERSIONS,
+  ...WORK_VERSIONS,
+  ...REASONING_VERSIONS,
 };
 
 /** An event that a rule wants recorded. */

@@ -1,6 +1,7 @@
 import type { Approvers } from '../caller.ts';
 import type { SignedGrant } from '../grant.ts';
 import type { Micros } from '../money.ts';
+import type { WorkBrief } from '../verbs/sessions.ts';
 
 /** One exact call, as the gateway describes it. */
 export interface Call {
@@ -80,6 +81,8 @@ export interface SessionFacts {
     authority: Authority;
     /** The work item that it took up. */
     work?: string;
+    /** On a root whose terms came from a trigger. It ends if the charter changes them. */
+    trigger?: { name: string; terms: string };
     /** The member's token that started the tree. Revoking it ends the tree. */
     startedWith?: string;
     control: number;
@@ -116,7 +119,13 @@ export interface SessionFacts {
     expiresAt: number;
   };
   /** `about` is the action or the request. */
-  'approval.granted': { about: string; grant: string; charter: number; signed: SignedGrant };
+  'approval.granted': {
+    about: string;
+    grant: string;
+    charter: number;
+    signed: SignedGrant;
+    assumes?: string[];
+  };
   'approval.rejected': { about: string };
   'approval.lapsed': { about: string; reason: string };
   /** Someone who may not decide tried to. */
@@ -127,7 +136,7 @@ type Arguments = { args: Record<string, unknown> };
 type Note = { reason: string };
 
 export interface SessionContent {
-  'session.started': { task: string };
+  'session.started': { task: string; work?: WorkBrief };
   'action.denied': Arguments;
   'action.proposed': Arguments;
   /** Left out after an approval, whose proposal holds them. */

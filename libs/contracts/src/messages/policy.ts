@@ -125,6 +125,8 @@ export interface SettleRequest {
   caller: Caller;
   id: string;
   approve: boolean;
+  /** The ids of assumptions that the approval rests on. */
+  assumes?: string[];
   reason?: string;
 }
 

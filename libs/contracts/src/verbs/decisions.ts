@@ -29,6 +29,7 @@ const queueItem = z.object({
   rule: z.string().optional(),
   reason: z.string().optional(),
   details: args.optional(),
+  evidence: z.array(z.object({ id: z.string(), label: z.string() })).optional(),
   approvers: z.array(z.array(z.string())),
 });
 export type QueueItem = z.output<typeof queueItem>;
@@ -96,6 +97,10 @@ const graphNode = z.object({
   at: time.optional(),
   trace: z.string().optional(),
   details: args.optional(),
+  more: z
+    .literal(true)
+    .optional()
+    .describe('It has edges that are not shown. Ask about it to page through them'),
 });
 export type GraphNode = z.output<typeof graphNode>;
 
@@ -114,11 +119,14 @@ export const why = verb({
   input: z.strictObject({
     id: id.describe('Any record'),
     depth: z.coerce.number().int().min(1).max(32).default(12).describe('How many edges to follow'),
+    limit: z.coerce.number().int().min(1).max(100).default(25).describe('Edges to follow from one record'),
+    cursor: paging.cursor,
   }),
   output: z.object({
     nodes: z.array(graphNode).describe('The first is the record asked about'),
     edges: z.array(graphEdge),
     truncated: z.boolean().optional(),
+    next: z.string().optional().describe('For more edges of the record asked about'),
   }),
 });
 

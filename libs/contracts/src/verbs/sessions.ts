@@ -18,6 +18,15 @@ const heldPermission = z.object({
 });
 export type HeldPermission = z.output<typeof heldPermission>;
 
+const workBrief = z.object({
+  id: z.string(),
+  subject: z.string(),
+  reason: z.string(),
+  evidence: z.array(z.object({ id: z.string(), label: z.string() })),
+});
+/** Why a session has its work. */
+export type WorkBrief = z.output<typeof workBrief>;
+
 const agentOption = name.optional().describe('For a member: the agent to answer for');
 
 export const status = verb({
@@ -43,6 +52,7 @@ export const status = verb({
     agent: z.string().optional(),
     owner: z.string().optional(),
     task: z.string().optional(),
+    work: workBrief.optional(),
     expires: time.optional(),
     permissions: z.array(heldPermission).optional(),
     budget: budget.optional(),
