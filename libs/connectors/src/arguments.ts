@@ -108,6 +108,7 @@ function complete(given: unknown, schema: Schema | undefined, root: Schema, dept
     const item = (value as Args)[key];
     if (item !== undefined) copy[key] = complete(item, properties[key], root, depth + 1);
   }
+  if (depth === 0 || shapes.length > 0) refuseLookAlikes(copy, properties);
   for (const key in properties) {
     const fallback = properties[key]?.default ?? null;
     if (fallback !== null && !Object.hasOwn(copy, key))
@@ -150,9 +151,7 @@ export function argumentChecker(input: Record<string, unknown>): (args: Args) =>
   return (given) => {
     validate ??= compile(input);
     const args = complete(given, schema, schema, 0) as Args;
-    if (!validate(args))
-      throw new Problem('invalid', explain(validate.errors!.at(-1)!, Object.keys(declared)));
-    refuseLookAlikes(args, declared);
+    if (!validate(args)) throw new Problem('invalid', explain(validate.errors![0]!, Object.keys(declared)));
     return args;
   };
 }

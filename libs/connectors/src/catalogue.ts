@@ -157,6 +157,7 @@ export class Catalogue {
 /** A connector whose actions never change. */
 export function fixedConnector(source: CatalogueSource, release?: () => Promise<void>): Connector {
   const inFlight = new Set<Promise<unknown>>();
+  let closing: Promise<void> | undefined;
   const catalogue = new Catalogue({
     ...source,
     async bind(args, action) {
@@ -172,9 +173,6 @@ export function fixedConnector(source: CatalogueSource, release?: () => Promise<
   return {
     actions: async () => catalogue.definitions,
     prepare: (action, args) => catalogue.prepare(action, args),
-    async close() {
-      await Promise.allSettled(inFlight);
-      await release?.();
-    },
+    close: () => (closing ??= Promise.allSettled(inFlight).then(() => release?.())),
   };
 }

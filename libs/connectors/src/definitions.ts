@@ -1,3 +1,5 @@
+import { unescape } from 'node:querystring';
+import { domainToASCII } from 'node:url';
 import { Problem } from '@charter/contracts';
 import { type Files, permissionOf, specsOf } from './definitions/actions.ts';
 import type { IntegrationConfig } from './definitions/schema.ts';
@@ -36,11 +38,22 @@ function lowerSegments(resource: string, count: number): string {
   return segments.map((segment, at) => (at < count ? segment.toLowerCase() : segment)).join('/');
 }
 
+function normaliseAddress(resource: string): string {
+  const [host = '', ...path] = resource.split('/');
+  if (/:\d*$/.test(host))
+    throw new Problem('invalid', 'Write a web address as host/path, without "https://" or a port.');
+  const plainHost = host.includes('*') ? host : domainToASCII(host).replace(/\.$/, '') || host;
+  return [plainHost, ...path.map((segment) => (/%2[AF5]/i.test(segment) ? segment : unescape(segment)))].join(
+    '/',
+  );
+}
+
 function normaliseResource(config: IntegrationConfig, resource: string): string {
   switch (config.kind) {
     case 'github':
       return lowerSegments(resource, 2);
     case 'web':
+      return normaliseAddress(resource);
     case 'email':
       return lowerSegments(resource, 1);
     case 'slack':

@@ -13,6 +13,14 @@ const MOST_PAGES = 100;
 const DOUBTFUL_ERRORS = new Set(['internal_error', 'fatal_error']);
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
 
+interface Answer {
+  ok?: boolean;
+  error?: string;
+  /** The scopes that the token lacks. */
+  needed?: string;
+  withheld?: string;
+}
+
 interface Channel {
   id: string;
   name: string;
@@ -20,14 +28,12 @@ interface Channel {
 
 function checked(outcome: Outcome): Outcome {
   if (outcome.outcome !== 'done') return outcome;
-  const { ok, error, withheld } = Object(outcome.result) as {
-    ok?: boolean;
-    error?: string;
-    withheld?: string;
-  };
+  const { ok, error, needed, withheld } = Object(outcome.result) as Answer;
   if (ok === true) return outcome;
   const doubtful = ok !== false || DOUBTFUL_ERRORS.has(error ?? '');
-  const reason = withheld ?? `Slack answered ${error ?? 'with something unexpected'}.`;
+  const reason =
+    withheld ??
+    `Slack answered ${error ?? 'with something unexpected'}.${needed ? ` Its app needs ${needed}.` : ''}`;
   return { outcome: doubtful ? 'unknown' : 'failed', reason, result: outcome.result };
 }
 

@@ -62,6 +62,7 @@ function faultOf(spec: ActionSpec, actions: ActionSpecs): string | undefined {
     const { action } = spec.precondition;
     const read = Object.hasOwn(actions, action) ? actions[action] : undefined;
     if (!read) return `its precondition names "${action}", which is not among this integration's \`actions\``;
+    if (read.price) return `its precondition "${action}" has a price, which no budget would be charged`;
     if (hasEffect(read))
       return `its precondition "${action}" must only read; if it does, give it \`effect: false\``;
   }

@@ -69,7 +69,13 @@ function toJsonSchema(document: Node, value: unknown, defs: Node): unknown {
     const properties = nodeOf(value.properties);
     schema.required = schema.required.filter((name) => !follow(document, properties[name]).readOnly);
   }
-  return value.nullable === true ? { anyOf: [schema, { type: 'null' }] } : schema;
+  if (value.nullable !== true) return schema;
+  if (typeof schema.type !== 'string') return { anyOf: [schema, { type: 'null' }] };
+  return {
+    ...schema,
+    type: [schema.type, 'null'],
+    ...(Array.isArray(schema.enum) && { enum: [...new Set([...schema.enum, null])] }),
+  };
 }
 
 function toAction(

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Problem } from '@charter/contracts';
+import { logger } from '@charter/telemetry';
 import type { Tool } from '@modelcontextprotocol/client';
 import { type Action, type Binding, Catalogue, toMilliseconds } from '../catalogue.ts';
 import type {
@@ -160,6 +161,12 @@ export class McpConnector implements Connector {
     const tools = new Map(
       listed.filter((tool) => TOOL_NAME.test(tool.name)).map((tool) => [tool.name, tool]),
     );
+    const absent = Object.keys(this.#mapped).filter((name) => !tools.has(name));
+    if (absent.length > 0)
+      logger.warn(
+        { integration: this.#name, tools: absent },
+        'The charter maps tools that the server does not list',
+      );
     const specOf = ({ name, description, title, inputSchema }: Tool): ActionSpec => ({
       description: description ?? title,
       input: inputSchema,

@@ -2,6 +2,7 @@ import { LIMITS, Problem } from '@charter/contracts';
 import { traceHeaders } from '@charter/telemetry';
 import {
   ProtocolError,
+  SdkError,
   SdkHttpError,
   StreamableHTTPClientTransport,
   type FetchLike,
@@ -13,6 +14,8 @@ import { type Credential, type Credentials, credentialsFor, withQuery } from '..
 import { TOO_LARGE } from '../http/exchange.ts';
 import { leavesDoubt } from '../http/reply.ts';
 import { type Dial, outcomeOfError, outcomeOfResult, UpstreamClient } from './link.ts';
+
+const STREAM_ENDED = { code: -32000, message: 'The reply broke off or was too large.' };
 
 /** Errors that came before any connection existed. */
 const unsent = new WeakSet<object>();
@@ -70,8 +73,8 @@ class HttpTransport extends StreamableHTTPClientTransport {
   override send(...[message, options]: Parameters<StreamableHTTPClientTransport['send']>): Promise<void> {
     if (!('id' in message && 'method' in message) || message.method !== 'tools/call')
       return super.send(message, options);
-    const error = { code: -32000, message: 'The reply broke off or was too large.' };
-    const onRequestStreamEnd = (): void => this.onmessage?.({ jsonrpc: '2.0', id: message.id, error });
+    const onRequestStreamEnd = (): void =>
+      this.onmessage?.({ jsonrpc: '2.0', id: message.id, error: STREAM_ENDED });
     return super.send(message, { ...options, onRequestStreamEnd });
   }
 }
@@ -88,6 +91,13 @@ function outcomeOfFault(error: Error): Outcome {
     outcome: certain ? 'failed' : 'unknown',
     reason: `The call to the server failed: ${describe(error)}.`,
   };
+}
+
+/** Then it has forgotten our session, and may have other tools. A slow or busy server keeps its connection. */
+function mayHaveRestarted(error: unknown): boolean {
+  if (error instanceof ProtocolError) return error.code === STREAM_ENDED.code;
+  if (error instanceof SdkHttpError) return error.status === 400 || error.status === 404;
+  return !(error instanceof SdkError);
 }
 
 export function dialHttp(config: ConfigOf<'mcp'>, context: ConnectorContext): Dial {
@@ -121,10 +131,8 @@ export function dialHttp(config: ConfigOf<'mcp'>, context: ConnectorContext): Di
             await client.callTool(params, { timeout: within, headers: trace, toolDefinition }),
           );
         } catch (error) {
-          if (error instanceof ProtocolError) return outcomeOfError(error);
-          // The server may have restarted and forgotten our session.
-          events.lost();
-          return outcomeOfFault(error as Error);
+          if (mayHaveRestarted(error)) events.lost();
+          return error instanceof ProtocolError ? outcomeOfError(error) : outcomeOfFault(error as Error);
         }
       },
     };
