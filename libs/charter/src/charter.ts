@@ -1,6 +1,7 @@
 import type { IntegrationConfig } from '@charter/connectors/definitions';
 import type { Tier } from '@charter/contracts';
 import type { Rule } from '@charter/permissions';
+import type { ModelsByRole } from './models.ts';
 
 /** A charter folder's text files, by relative path with forward slashes. */
 export type Files = Record<string, string>;
@@ -78,6 +79,7 @@ export interface Charter {
   groups: Record<string, Group>;
   oidc?: Oidc;
   workloads: Record<string, Workload>;
+  models: ModelsByRole;
   workspaces: Record<string, Workspace>;
 }
 

@@ -3,6 +3,8 @@ export { own } from './charter.ts';
 export { type Fault, formatFaults } from './fault.ts';
 export { readFolder, writeFolder } from './folder.ts';
 export { hashFiles } from './layout.ts';
+export type { Model, ModelsByRole } from './models.ts';
+export type { ModelRole } from './schema/models.ts';
 export { parseCharter } from './parse.ts';
 export { charterJsonSchema } from './schema/index.ts';
 export { starterFiles } from './starter.ts';

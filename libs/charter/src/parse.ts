@@ -4,6 +4,7 @@ import type { Fault } from './fault.ts';
 import { checkContents, checkPaths } from './file-faults.ts';
 import { Integrations } from './integrations.ts';
 import { CHARTER_FILE } from './layout.ts';
+import { resolveModels } from './models.ts';
 import { checkDistinct, checkKnown, claimsOf } from './names.ts';
 import { resolvePeople, Roles } from './people.ts';
 import { charterSchema, type Written, type WrittenWorkspace } from './schema/index.ts';
@@ -52,6 +53,7 @@ function resolve(source: Source, written: Written, files: Files): Charter {
     defaultWorkspace: names[0] ?? DEFAULT_WORKSPACE,
     approvalTimeout: written.approval_timeout,
     ...people,
+    models: resolveModels(source, written.models),
     workspaces,
   };
 }

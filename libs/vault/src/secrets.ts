@@ -14,6 +14,8 @@ export interface SecretOptions {
   env: Record<string, string | undefined>;
   /** Holds one file for each secret, named after it. */
   folder?: string;
+  /** False leaves the vault's secrets alone, so that their key file is not needed. */
+  stored?: boolean;
 }
 
 const PREFIX = 'CHARTER_SECRET_';
@@ -33,7 +35,7 @@ function tidy(entries: [string, string | undefined][]): Map<string, string> {
 export class Secrets {
   readonly redactor = new Redactor();
   private readonly rows: Rows;
-  private readonly ring: Keyring;
+  private readonly ring: Keyring | undefined;
   private readonly folder: string | undefined;
   readonly #values: Record<Exclude<SecretSource, 'missing'>, Map<string, string>>;
   private refreshing: Promise<void> = Promise.resolve();
@@ -41,7 +43,7 @@ export class Secrets {
   private timer: NodeJS.Timeout | undefined;
   private watching = false;
 
-  constructor(rows: Rows, ring: Keyring, { env, folder }: SecretOptions) {
+  constructor(rows: Rows, ring: Keyring | undefined, { env, folder }: SecretOptions) {
     this.rows = rows;
     this.ring = ring;
     this.folder = folder;
@@ -58,6 +60,7 @@ export class Secrets {
   }
 
   async set(name: string, given: string): Promise<void> {
+    if (!this.ring) throw new Error('This process has no key to store secrets with');
     const value = given.trim().toWellFormed();
     if (value.length < MIN_SECRET_LENGTH) {
       throw new Problem(
@@ -142,6 +145,7 @@ export class Secrets {
 
   private async readVault(): Promise<Map<string, string>> {
     const values = new Map<string, string>();
+    if (!this.ring) return values;
     for await (const page of this.rows.pages('secrets')) {
       for (const row of page) if (row.value) values.set(row.id, this.ring.open(row).toString());
     }

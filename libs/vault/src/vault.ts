@@ -35,7 +35,8 @@ export class Vault {
   }
 
   async secrets(options: SecretOptions): Promise<Secrets> {
-    const secrets = new Secrets(this.rows, new Keyring(options.keysDir, 'secrets'), options);
+    const ring = options.stored === false ? undefined : new Keyring(options.keysDir, 'secrets');
+    const secrets = new Secrets(this.rows, ring, options);
     await secrets.watch();
     this.watched.push(secrets);
     return secrets;

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Bus, LocalBus, NatsAccess } from '@charter/bus';
 import type { NatsBus } from '@charter/bus/nats';
@@ -5,6 +7,7 @@ import { Problem } from '@charter/contracts';
 import { Journal, Snapshots } from '@charter/event-log';
 import { openEventStore } from '@charter/event-log/stores';
 import { Lifecycle } from '@charter/hosting';
+import { Models } from '@charter/models';
 import { openReadModels, ReadModels, StoredSnapshots } from '@charter/read-models';
 import { logger } from '@charter/telemetry';
 import { openVault, Secrets, Signer, Verifier } from '@charter/vault';
@@ -19,6 +22,7 @@ export interface Platform {
   close(): Promise<void>;
 }
 
+const CALLS_MODELS: string[] = ['dialectic', 'memory', 'post-mortem'];
 const LONGEST_PAUSE_MS = 2_000;
 
 /** A cluster's parts start in any order. A setting that is wrong is not worth waiting for. */
@@ -61,8 +65,14 @@ export async function openPlatform(
   given.set(Journal, new Journal(store, vault.contentKeys(keysDir)));
   given.set(ReadModels, readModels);
   given.set(Snapshots, new StoredSnapshots(readModels));
-  if (services.includes('gateway'))
-    given.set(Secrets, await vault.secrets({ keysDir, env: process.env, folder: settings.secretsDir }));
+  if (services.some((service) => service === 'gateway' || CALLS_MODELS.includes(service))) {
+    const gateway = services.includes('gateway');
+    // Another service that is not given the vault's key has only what its own environment and folder hold.
+    const stored = gateway || existsSync(join(keysDir, 'secrets.key'));
+    const secrets = await vault.secrets({ keysDir, env: process.env, folder: settings.secretsDir, stored });
+    if (gateway) given.set(Secrets, secrets);
+    given.set(Models, new Models(secrets));
+  }
   if (nats) {
     given.set(NatsAccess, nats.access);
     lifecycle.readyWhen('bus', () => nats.connected);

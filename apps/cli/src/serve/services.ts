@@ -4,6 +4,7 @@ import type { Type } from '@nestjs/common';
 export const SERVICES = {
   policy: async () => (await import('@charter/policy')).PolicyModule,
   'decision-queue': async () => (await import('@charter/decision-queue')).DecisionQueueModule,
+  dialectic: async () => (await import('@charter/dialectic')).DialecticModule,
   gateway: async () => (await import('@charter/gateway')).GatewayModule,
 } satisfies Record<string, () => Promise<Type>>;
 

@@ -2,6 +2,7 @@ import { integrationSchema } from '@charter/connectors/definitions';
 import { z } from 'zod';
 import { agents } from './agents.ts';
 import { identityKeys } from './identity.ts';
+import { models } from './models.ts';
 import { duration, name, table, text } from './values.ts';
 
 /** Over MCP, "__" parts an integration's name from its action's. */
@@ -20,6 +21,7 @@ export const charterSchema = z.strictObject({
   org: text.max(200, 'must be at most 200 characters').describe("The organisation's name"),
   approval_timeout: duration.prefault('3d').describe('How long an approval may wait'),
   ...identityKeys,
+  models,
   integrations: integrations.describe('Shared by every workspace'),
   agents: agents.describe('For a charter with no workspaces'),
   workspaces: table(name, workspace.nullable()).describe('The first is the default'),

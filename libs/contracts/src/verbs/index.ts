@@ -2,3 +2,4 @@ export { act, actions, catalogue, resolve, wait } from './actions.ts';
 export * from './administration.ts';
 export { approve, queue, rebuild, reject, show, why } from './decisions.ts';
 export * from './sessions.ts';
+export * from './models.ts';

@@ -30,7 +30,11 @@ export class SecretVerbs implements OnModuleInit {
       const integrations = Object.values(this.charters.current.charter.workspaces).flatMap((workspace) =>
         Object.values(workspace.integrations),
       );
-      return { items: await this.secrets.list(integrations.flatMap(({ config }) => secretsOf(config))) };
+      const modelKeys = Object.values(this.charters.current.charter.models).flatMap(
+        ({ secret }) => secret ?? [],
+      );
+      const wanted = [...integrations.flatMap(({ config }) => secretsOf(config)), ...modelKeys];
+      return { items: await this.secrets.list(wanted) };
     });
   }
 }

@@ -1,0 +1,12 @@
+export { asData, DATA_NOTICE } from './marked-data.ts';
+export { addSpend, ModelFailure, NO_SPEND, type Spend } from './spend.ts';
+export {
+  Models,
+  type Answer,
+  type Completion,
+  type Keys,
+  type Prompt,
+  type Tool,
+  type ToolCall,
+} from './models.ts';
+export type { ModelMessage } from 'ai';
