@@ -78,6 +78,12 @@ const TASKS = {
     offerCommand();
     await run('node', 'infra/local/cluster.mjs', ...args);
   },
+  async 'compose:init'() {
+    await build();
+    await writeStarterIfAbsent();
+    await run('node', main, 'cluster', 'init');
+    offerCommand();
+  },
   async test() {
     await build();
     await run('node', '--experimental-vm-modules', 'node_modules/jest/bin/jest.js', ...args);

@@ -7,6 +7,13 @@ import envPaths from 'env-paths';
 
 const run = promisify(execFile);
 const PACKAGES = { 'nats-server': 'nats-server', postgres: 'postgresql' };
+/** Debian's builds of these are missing or too old, and so may be the machine's own. */
+const CONDA_PACKAGES = {
+  'kube-apiserver': 'kubernetes-server=1.34',
+  kubectl: 'kubernetes-client=1.34',
+  etcd: 'etcd>=3.4',
+  'docker-compose': 'docker-compose>=2',
+};
 
 // PostgreSQL refuses to run as root, and the account that runs it instead cannot enter root's home.
 const CACHE = process.getuid?.() === 0 ? '/var/cache/charter' : envPaths('charter', { suffix: '' }).cache;
@@ -46,21 +53,25 @@ async function fromDebian(packageName, into) {
 }
 
 const fromConda = (packageName, into) =>
-  run('micromamba', ['create', '-y', '-q', '-p', join(into, 'env'), '-c', 'conda-forge', packageName]);
+  run('micromamba', [
+    'create',
+    '-qy',
+    '-p',
+    join(into, 'env'),
+    '--override-channels',
+    '-c',
+    'conda-forge',
+    packageName,
+  ]);
 
 /** A conda environment cannot be moved, so the finished download is published by a link. */
-async function fetchInto(link, name) {
-  const source = find('apt-get', onPath()) ? fromDebian : find('micromamba', onPath()) && fromConda;
-  if (!source)
-    throw new Error(
-      `${name} is not on the PATH. Install ${PACKAGES[name]}, or micromamba to have it fetched.`,
-    );
-  console.error(`Fetching ${PACKAGES[name]} into ${CACHE}, once.`);
+async function fetchInto(link, source, packageName) {
+  console.error(`Fetching ${packageName} into ${CACHE}, once.`);
   await mkdir(CACHE, { recursive: true });
   const into = await mkdtemp(`${link}-`);
   try {
     await chmod(into, 0o755);
-    await source(PACKAGES[name], into);
+    await source(packageName, into);
     await symlink(into, link);
   } catch (error) {
     await rm(into, { recursive: true });
@@ -73,7 +84,14 @@ export async function program(name) {
   const installed = find(name, [...serverFolders('/'), ...onPath()]);
   if (installed) return { path: realpathSync(installed), env: {} };
   const cached = join(CACHE, name);
-  if (!existsSync(cached)) await fetchInto(cached, name);
+  if (!existsSync(cached)) {
+    const source = find('apt-get', onPath()) ? fromDebian : find('micromamba', onPath()) && fromConda;
+    if (!source)
+      throw new Error(
+        `${name} is not on the PATH. Install ${PACKAGES[name]}, or micromamba to have it fetched.`,
+      );
+    await fetchInto(cached, source, PACKAGES[name]);
+  }
   const root = realpathSync(cached);
   const libraries = globSync(['lib/*-linux-gnu*', 'usr/lib/*-linux-gnu*'], { cwd: root }).map((folder) =>
     join(root, folder),
@@ -81,4 +99,17 @@ export async function program(name) {
   const path = find(name, serverFolders(root));
   if (!path) throw new Error(`${cached} holds no ${name}. Delete it, or put ${name} on the PATH.`);
   return { path, env: { LD_LIBRARY_PATH: libraries.join(delimiter) } };
+}
+
+/** The path of a program that checks the deployment files: conda-forge's build, else the machine's own. */
+export async function condaProgram(name) {
+  const cached = join(CACHE, name);
+  if (!existsSync(cached) && find('micromamba', onPath()))
+    await fetchInto(cached, fromConda, CONDA_PACKAGES[name]);
+  const path = find(name, [join(cached, 'env/bin'), ...onPath()]);
+  if (path) return path;
+  throw new Error(
+    `The deployment tests need ${name}. Install micromamba, and they will fetch it from conda-forge. ` +
+      'Or put these on the PATH: kube-apiserver and kubectl 1.34, etcd 3.4 and docker-compose 2, or later versions.',
+  );
 }

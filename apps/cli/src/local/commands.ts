@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { withExamples } from '../help.ts';
 import { addLoginCommands } from '../login/commands.ts';
+import { addOperatorCommands } from '../operate/commands.ts';
 import { addServeCommands } from '../serve/commands.ts';
 import { print } from '../terminal/output.ts';
 
@@ -28,6 +29,7 @@ export function addLocalCommands(program: Command): void {
 
   addServeCommands(program);
   addLoginCommands(program);
+  addOperatorCommands(program);
 
   program
     .command('example-server', { hidden: true })
