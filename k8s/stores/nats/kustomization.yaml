@@ -1,0 +1,1 @@
+resources: [nats.yaml, ../../../infra/nats]
