@@ -1,4 +1,5 @@
 import type { IntegrationConfig } from '@charter/connectors/definitions';
+import type { Constitution } from '@charter/constitution';
 import type { Tier } from '@charter/contracts';
 import type { Rule } from '@charter/permissions';
 import type { ModelsByRole } from './models.ts';
@@ -81,6 +82,7 @@ export interface Charter {
   workloads: Record<string, Workload>;
   models: ModelsByRole;
   workspaces: Record<string, Workspace>;
+  constitution: Constitution;
 }
 
 /** Looks up a name that came from outside, without finding `constructor` and its kin. */

@@ -1,3 +1,4 @@
+import { parseConstitution } from '@charter/constitution';
 import { resolveAgents } from './agents.ts';
 import { type Charter, type Files, mapTable, own } from './charter.ts';
 import type { Fault } from './fault.ts';
@@ -28,7 +29,7 @@ function workspacesOf(source: Source, written: Written): Record<string, WrittenW
   return mapTable(written.workspaces, (workspace, name) => ({ ...workspace, path: ['workspaces', name] }));
 }
 
-function resolve(source: Source, written: Written, files: Files): Charter {
+function resolve(source: Source, written: Written, files: Files): Omit<Charter, 'constitution'> {
   const writtenWorkspaces = workspacesOf(source, written);
   const names = source.keysOf('workspaces', writtenWorkspaces);
   const people = resolvePeople(source, written, names);
@@ -65,8 +66,12 @@ export function parseCharter(files: Files): { charter: Charter } | { faults: Fau
 
   const source = new Source(files[CHARTER_FILE] ?? '');
   const written = checkShape(source, charterSchema);
-  const charter = written && resolve(source, written, files);
+  const { constitution, faults: misread } = parseConstitution(files, {
+    heuristicTokens: written?.prompt?.heuristic_tokens,
+  });
+  const charter = written && { ...resolve(source, written, files), constitution };
   const faults = source.faults.toSorted((one, other) => one.line - other.line);
+  faults.push(...misread.slice(0, 100));
   if (charter) faults.push(...checkContents(files, charter));
   if (!charter || faults.length > 0) return { faults };
   // What is used now is then exactly what comes back from the log later.

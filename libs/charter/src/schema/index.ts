@@ -17,11 +17,20 @@ const integrations = table(integrationName, integrationSchema);
 
 const workspace = z.strictObject({ integrations, agents });
 
+const prompt = z.strictObject({
+  heuristic_tokens: z
+    .int('must be a whole number')
+    .min(100, 'must be at least 100')
+    .optional()
+    .describe('The most that heuristics may take of one prompt. 2,000 if left out'),
+});
+
 export const charterSchema = z.strictObject({
   org: text.max(200, 'must be at most 200 characters').describe("The organisation's name"),
   approval_timeout: duration.prefault('3d').describe('How long an approval may wait'),
   ...identityKeys,
   models,
+  prompt: prompt.nullish(),
   integrations: integrations.describe('Shared by every workspace'),
   agents: agents.describe('For a charter with no workspaces'),
   workspaces: table(name, workspace.nullable()).describe('The first is the default'),

@@ -1,0 +1,72 @@
+import { type Constitution, DEFAULT_HEURISTIC_TOKENS, type Fault, HEURISTICS_FILE } from './constitution.ts';
+import { readHeuristics } from './heuristics.ts';
+import { readPlain, readPrinciples, readSkill, readSoul } from './principles.ts';
+
+const MOST_CHARACTERS = 1_000_000;
+const PLACE = /^(?:(domains|agents|skills)\/([^/]+)\/)?(VALUES|HEURISTICS|SOUL|IDENTITY|SKILL)\.md$/;
+
+export interface Setting {
+  heuristicTokens?: number;
+}
+
+/** Reads the constitution's files out of a charter folder's, and passes over the others. */
+export function parseConstitution(
+  files: Readonly<Record<string, string>>,
+  { heuristicTokens = DEFAULT_HEURISTIC_TOKENS }: Setting = {},
+): { constitution: Constitution; faults: Fault[] } {
+  const faults: Fault[] = [];
+  const constitution: Constitution = {
+    domains: {},
+    heuristics: [],
+    heuristicNotes: '',
+    heuristicTokens,
+    personas: {},
+    skills: {},
+  };
+  const { domains, personas, skills } = constitution;
+  for (const [file, text] of Object.entries(files).sort(([one], [other]) => (one < other ? -1 : 1))) {
+    const [, folder, name = '', kind] = PLACE.exec(file) ?? [];
+    if (!kind) continue;
+    if (text.length > MOST_CHARACTERS) {
+      faults.push({
+        file,
+        line: 1,
+        message: 'This file has more than a million characters.',
+        suggestion: 'Shorten it.',
+      });
+    } else if (folder && !/^[A-Za-z0-9][\w.-]{0,63}$/.test(name)) {
+      const suggestion = 'Name the folder with up to 64 letters, digits, ".", "_" and "-".';
+      faults.push({ file, line: 1, message: `"${name}" cannot be a name.`, suggestion });
+    } else if (file === HEURISTICS_FILE) {
+      const { heuristics, notes } = readHeuristics(text, faults);
+      Object.assign(constitution, { heuristics, heuristicNotes: notes });
+    } else if (file === 'VALUES.md') constitution.values = readPrinciples(file, text, 'value:', faults);
+    else if (folder === 'domains')
+      domains[name] = readPrinciples(file, text, `value:${name.toLowerCase()}.`, faults);
+    else if (folder === 'skills') skills[name] = readSkill(file, text);
+    else if (kind === 'SOUL')
+      personas[name] = { ...personas[name], soul: readSoul(file, text, name, faults) };
+    else if (kind === 'IDENTITY') personas[name] = { ...personas[name], identity: readPlain(file, text) };
+  }
+  faults.push(...overrides(constitution));
+  return { constitution, faults };
+}
+
+function overrides({ values, domains }: Constitution): Fault[] {
+  const global = new Map(values?.clauses.map(({ id, source }) => [id, source]));
+  return Object.entries(domains).flatMap(([domain, { file, clauses }]) =>
+    clauses.flatMap(({ id, source }) => {
+      const twin = [id, id.replace(`${domain.toLowerCase()}.`, '')].find((each) => global.has(each));
+      if (!twin) return [];
+      const message = `This has the name of ${twin} (${global.get(twin)}), and a domain cannot redefine a global value.`;
+      return [
+        {
+          file,
+          line: Number(source.split(':').at(-1)),
+          message,
+          suggestion: 'Give it a name of its own, or amend VALUES.md.',
+        },
+      ];
+    }),
+  );
+}
