@@ -40,10 +40,20 @@ export function sealContent(key: Buffer, content: unknown): { bytes: Buffer; dig
   };
 }
 
-export function openContent(key: Buffer, bytes: Buffer, digest: string): unknown {
+function decrypt(key: Buffer, bytes: Buffer): Buffer {
   const decipher = createDecipheriv('aes-256-gcm', key, bytes.subarray(0, NONCE));
   decipher.setAuthTag(bytes.subarray(-TAG));
-  const plain = Buffer.concat([decipher.update(bytes.subarray(NONCE, -TAG)), decipher.final()]);
+  return Buffer.concat([decipher.update(bytes.subarray(NONCE, -TAG)), decipher.final()]);
+}
+
+export function openContent(key: Buffer, bytes: Buffer, digest: string): unknown {
+  const plain = decrypt(key, bytes);
   if (hash('sha256', plain, 'base64url') !== digest) throw new Error('Content does not match its commitment');
   return JSON.parse(plain.toString('utf8', SALT));
+}
+
+/** What lets someone else check content against its commitment. The salt is in base64url. */
+export function discloseContent(key: Buffer, bytes: Buffer): { salt: string; json: string } {
+  const plain = decrypt(key, bytes);
+  return { salt: plain.toString('base64url', 0, SALT), json: plain.toString('utf8', SALT) };
 }

@@ -1,0 +1,3 @@
+export { decidedBy, DECIDING, decisionsIn, type DecidedAction } from './decisions.ts';
+export { keyFinder, pagesOf } from './entries.ts';
+export { Replay } from './replay.ts';
