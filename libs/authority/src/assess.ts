@@ -1,11 +1,12 @@
-import { toDollars, type Call, type Micros } from '@charter/contracts';
-import { DEFAULT_APPROVERS, judge, LOUDNESS, type Verdict } from '@charter/permissions';
+import { toDollars, type Call, type HarnessFacts, type Micros } from '@charter/contracts';
+import { DEFAULT_APPROVERS, judge, LOUDNESS, type Link, type Verdict } from '@charter/permissions';
 import { chainOf, pauseOf } from './chain.ts';
 import type { Control } from './control.ts';
+import { judgeHarnessCall } from './harness.ts';
 import type { Session } from './tree.ts';
 
 /** Everything that a call is judged by, besides the charter and the sessions. The log records each of these. */
-export interface Case extends Pick<Call, 'permission' | 'effect' | 'price'> {
+export interface Case extends Pick<Call, 'permission' | 'effect' | 'price' | 'harness'> {
   args: Record<string, unknown>;
   now: number;
   overLimit?: boolean;
@@ -15,7 +16,8 @@ export type Actor = Pick<Session, 'agent' | 'permissions' | 'granted' | 'budget'
 
 /** What the written rules, and the authority of the session's work, say about a call. */
 export function ruleOn(control: Control, workspace: string, line: readonly Actor[], call: Case): Verdict {
-  const verdict = judge(chainOf(control, workspace, line), call);
+  const chain = chainOf(control, workspace, line);
+  const verdict = call.harness ? ruleOnHarness(chain, call, call.harness) : judge(chain, call);
   const authority = line[0]?.authority;
   if (verdict.decision === 'deny' || !authority) return verdict;
   if (call.effect && authority.execution === 'observe') {
@@ -37,6 +39,18 @@ export function ruleOn(control: Control, workspace: string, line: readonly Actor
   }
   const louder = call.effect && LOUDNESS[authority.attention] > LOUDNESS[verdict.attention];
   return louder ? { ...verdict, attention: authority.attention } : verdict;
+}
+
+function ruleOnHarness(chain: readonly Link[], call: Case, facts: HarnessFacts): Verdict {
+  const verdict = judgeHarnessCall(chain, call, facts);
+  if (facts.barred)
+    return refuse(verdict, "Charter's own data and logins, and the hook's configuration, are out of bounds.");
+  if (verdict.decision === 'deny' || !facts.opaque) return verdict;
+  return ask(
+    verdict,
+    'Part of what it does cannot be known until it runs.',
+    verdict.rule ? [verdict.rule] : [],
+  );
 }
 
 /** The whole decision about a call: pauses, then the rules, then the budgets. */

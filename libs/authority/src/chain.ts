@@ -1,7 +1,7 @@
 import { own, type Charter, type Integration } from '@charter/charter';
 import { normalisePattern } from '@charter/connectors/definitions';
 import { integrationOf } from '@charter/contracts';
-import { compileFilter, compileProfile, type Link } from '@charter/permissions';
+import { compileFilter, compileProfile, spellCommand, type Link } from '@charter/permissions';
 import { pauseKey, type Control } from './control.ts';
 import { agentOf, maySpawn } from './standing.ts';
 import { rootFacts, type Session, type Tree } from './tree.ts';
@@ -57,7 +57,7 @@ export function pauseOf(control: Control, workspace: string, line: readonly Hold
 /** A permission or pattern that someone typed, spelt as its integration spells those that it asks for. */
 export function spell(control: Control, workspace: string, text: string): string {
   const integration = integrationIn(control.charter, workspace, integrationOf(text));
-  return integration ? normalisePattern(integration.config, text) : text;
+  return integration ? normalisePattern(integration.config, text) : spellCommand(text);
 }
 
 export function integrationIn(charter: Charter, workspace: string, name: string): Integration | undefined {

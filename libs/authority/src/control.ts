@@ -1,5 +1,6 @@
 import type { Charter } from '@charter/charter';
 import type { Event, Proposal } from '@charter/contracts';
+import { reconnect, type Connections } from './connected.ts';
 import { principalsOf } from './standing.ts';
 
 export interface CharterVersion {
@@ -47,6 +48,7 @@ export interface Control {
   readonly shadows: ReadonlyMap<string, number>;
   /** Tool digests by name, for each MCP server. */
   readonly pins: ReadonlyMap<string, Readonly<Record<string, string>>>;
+  readonly connections: Connections;
   readonly proposals: ReadonlyMap<string, OpenProposal>;
   /** Proposals that were turned down, which are not made again. */
   readonly declined: ReadonlySet<string>;
@@ -68,6 +70,7 @@ export function initialControl(): Control {
     since: new Map(),
     shadows: new Map(),
     pins: new Map(),
+    connections: new Map(),
     proposals: new Map(),
     declined: new Set(),
   };
@@ -91,7 +94,11 @@ function changesBy(control: Control, event: Event): Partial<Control> {
     case 'charter.applied': {
       const { version, hash, commit, charter } = event.facts;
       const applied = { version, hash, commit, at: event.at, by: event.principal, revision: event.revision };
-      return { charter: charter as Charter, versions: [...control.versions, applied] };
+      return {
+        charter: charter as Charter,
+        versions: [...control.versions, applied],
+        connections: reconnect(control.connections, charter as Charter, { by: applied.by, at: applied.at }),
+      };
     }
     case 'token.created': {
       const { token: id, member, hash, expiresAt } = event.facts;

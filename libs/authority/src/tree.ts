@@ -121,6 +121,7 @@ export function callOf({
   definition,
   observed,
   runner,
+  harness,
 }: Call): Call {
-  return { id, session, action, permission, effect, price, definition, observed, runner };
+  return { id, session, action, permission, effect, price, definition, observed, runner, harness };
 }

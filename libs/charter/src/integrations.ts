@@ -5,7 +5,7 @@ import {
   permissionPatterns,
   secretsOf,
 } from '@charter/connectors/definitions';
-import { Problem } from '@charter/contracts';
+import { HARNESS_VERBS, Problem } from '@charter/contracts';
 import stringify from 'safe-stable-stringify';
 import { type Files, type Integration, mapTable, own } from './charter.ts';
 import { digest, isSafePath, SAFE_PATH_ADVICE } from './layout.ts';
@@ -21,7 +21,10 @@ interface Defined {
 }
 
 /** Permissions that Charter's own services ask for, with no integration behind them. */
-const SERVICES: Record<string, string[]> = { memory: ['memory:read:*', 'memory:write:*'] };
+const SERVICES: Record<string, string[]> = {
+  harness: HARNESS_VERBS.map((verb) => `harness:${verb}:*`),
+  memory: ['memory:read:*', 'memory:write:*'],
+};
 
 /** Resolves the organisation's integrations once, and each workspace's on top of them. */
 export class Integrations {

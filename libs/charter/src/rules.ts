@@ -5,6 +5,7 @@ import {
   DEFAULT_APPROVERS,
   looseningExpiries,
   parsePattern,
+  spellCommand,
   type Rule,
   split,
 } from '@charter/permissions';
@@ -40,7 +41,7 @@ function attempt<Result>(source: Source, path: Path, check: () => Result): Resul
 
 /** The pattern as actions spell it. A deny over every integration gets one more for each other spelling. */
 function patternsOf({ source, vocabulary }: Scope, path: Path, written: string, deny: boolean): string[] {
-  parsePattern(written);
+  parsePattern(spellCommand(written));
   const pattern = vocabulary.spell(written);
   const miss = vocabulary.whyNever(split(pattern), deny);
   if (miss) source.fault(path, `This rule can never match: ${miss.cause}.`, miss.advice);

@@ -1,5 +1,5 @@
 import { type IntegrationConfig, normalisePattern } from '@charter/connectors/definitions';
-import { covers, intersect, join, type Parts, split } from '@charter/permissions';
+import { covers, intersect, join, type Parts, spellCommand, split } from '@charter/permissions';
 import { suggest } from './fault.ts';
 
 /** The permissions that a workspace's actions can ask for, against which its rules are checked. */
@@ -20,7 +20,7 @@ export class Vocabulary {
   /** A pattern as its integration spells permissions. GitHub, for one, writes ACME/Api as acme/api. */
   spell(pattern: string): string {
     const config = this.configs.get(split(pattern)[0] ?? '');
-    return config ? normalisePattern(config, pattern) : pattern.normalize('NFC');
+    return config ? normalisePattern(config, pattern) : spellCommand(pattern.normalize('NFC'));
   }
 
   /** For a pattern over every integration, the spellings of those that would not match it as written. */

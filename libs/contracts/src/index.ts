@@ -32,3 +32,4 @@ export type { GraphEdge, GraphNode, QueueItem, QueueKind, Settlement } from './v
 export type { HeldPermission, WorkBrief } from './verbs/sessions.ts';
 export type { InputOf, OutputOf, Verb, VerbRequest } from './verbs/verb.ts';
 export * from './tokens.ts';
+export { HARNESS_VERBS, type Need } from './verbs/harness.ts';

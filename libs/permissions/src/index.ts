@@ -1,3 +1,4 @@
+export { commandPermission, HARNESS, spellCommand } from './command.ts';
 export { compileCondition, compileValue, type Condition, type Formula } from './condition.ts';
 export { looseningExpiries } from './expiry.ts';
 export { held, type Held } from './held.ts';

@@ -2,11 +2,15 @@ import { Module } from '@nestjs/common';
 import { Catalogue } from './catalogue/catalogue.ts';
 import { Charters } from './catalogue/charters.ts';
 import { Connections } from './catalogue/connections.ts';
+import { Integrations } from './catalogue/integrations.ts';
 import { Dispatcher } from './edge/dispatcher.ts';
 import { HttpDoor } from './edge/http.ts';
+import { McpDoor } from './edge/mcp/door.ts';
+import { Tools } from './edge/mcp/tools.ts';
 import { Executor } from './executor/executor.ts';
 import { InFlight } from './executor/in-flight.ts';
 import { Resumer } from './executor/resumer.ts';
+import { Screener } from './executor/screener.ts';
 import { Sender } from './executor/sender.ts';
 import { Waiter } from './executor/waiter.ts';
 import { Authenticator } from './identity/authenticator.ts';
@@ -16,6 +20,8 @@ import { SecretVerbs } from './secrets/secret-verbs.ts';
   providers: [
     Dispatcher,
     HttpDoor,
+    McpDoor,
+    Tools,
     Authenticator,
     Charters,
     Connections,
@@ -26,6 +32,8 @@ import { SecretVerbs } from './secrets/secret-verbs.ts';
     Waiter,
     Executor,
     Resumer,
+    Screener,
+    Integrations,
   ],
 })
 export class GatewayModule {}

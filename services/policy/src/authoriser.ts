@@ -27,7 +27,7 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { ControlLog } from './control-log.ts';
 import { LimitCounter } from './limit-counter.ts';
 import { decideClaim } from './rules/approvals.ts';
-import { decideCall, isCurrent, type Limits, type Uncounted } from './rules/calls.ts';
+import { decideCall, isCurrent, isShadowed, type Limits, type Uncounted } from './rules/calls.ts';
 import { activeLineage } from './rules/identity.ts';
 import { Trees } from './trees.ts';
 
@@ -165,7 +165,7 @@ export class Authoriser implements OnModuleInit {
 
     const digest = join && callDigest(turn.key, call, args);
     const joined = digest && turn.state.joinable.get(digest);
-    if (joined) {
+    if (joined && !isShadowed(this.trees.setting(turn, control), call)) {
       // Charter cannot run a harness's tool, so the harness's own retry is what uses the approval.
       return (call.runner && this.claim(turn, progress, joined, request)) || { answer: 'repeat', id: joined };
     }
@@ -173,7 +173,8 @@ export class Authoriser implements OnModuleInit {
     const repeat = (awaited: boolean): Repeatable => ({
       digest: digest ?? (awaited ? callDigest(turn.key, call, args) : undefined),
       key,
-      joinable: join,
+      // A harness runs each call that it is allowed, so only a call that waits can be joined.
+      joinable: awaited || !call.runner ? join : undefined,
     });
     const { drafts, reply } = decideCall(this.trees.setting(turn, control), request, {
       agent,

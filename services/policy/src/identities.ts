@@ -5,6 +5,7 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { ControlLog } from './control-log.ts';
 import {
   decideSighting,
+  descendantCaller,
   memberCaller,
   personName,
   sessionCaller,
@@ -28,13 +29,21 @@ export class Identities implements OnModuleInit {
 
   onModuleInit(): void {
     this.bus.handle(policy.head, async () => headOf(await this.control.current()));
-    this.bus.handle(policy.identify, async ({ credential, workspace }) => {
+    this.bus.handle(policy.connected, async ({ workspace }) =>
+      Object.fromEntries((await this.control.current()).connections.get(workspace) ?? []),
+    );
+    this.bus.handle(policy.identify, async ({ credential, workspace, as }) => {
       const control = await this.control.current();
-      return { caller: await this.identify(control, credential, workspace), head: headOf(control) };
+      return { caller: await this.identify(control, credential, workspace, as), head: headOf(control) };
     });
   }
 
-  private async identify(control: Control, credential: Credential, workspace?: string): Promise<Caller> {
+  private async identify(
+    control: Control,
+    credential: Credential,
+    workspace?: string,
+    as?: string,
+  ): Promise<Caller> {
     switch (credential.kind) {
       case 'token':
         return tokenCaller(control, credential.hash, workspace, Date.now());
@@ -52,7 +61,8 @@ export class Identities implements OnModuleInit {
         return this.trees.read(credential.session, async ({ state, now, closed }) => {
           const found =
             state.sessions.get(credential.session) ?? (await closed<ClosedSession>(credential.session));
-          return sessionCaller(control, state, credential, found, workspace, now);
+          const caller = sessionCaller(control, state, credential, found, workspace, now);
+          return as === undefined ? caller : descendantCaller(control, state, caller, as, now);
         });
     }
   }

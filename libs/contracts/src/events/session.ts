@@ -18,6 +18,19 @@ export interface Call {
   observed?: Record<string, string>;
   /** Set where the agent's own harness, not Charter, runs it. */
   runner?: 'harness';
+  harness?: HarnessFacts;
+}
+
+/** What else a harness's call is judged by. */
+export interface HarnessFacts {
+  /** Further permissions that it needs, as a compound command does. */
+  also: string[];
+  /** Permissions that it does not need, but that no rule may deny: the files that a command names, for one. */
+  mentions: string[];
+  /** Part of what it does cannot be known until it runs. */
+  opaque?: true;
+  /** It reaches for Charter's own data, logins or configuration. */
+  barred?: true;
 }
 
 /** What a decision was made from, besides the call, so that it can be derived again. */

@@ -21,7 +21,7 @@ export interface ControlHead {
 export const head = message<Record<string, never>, ControlHead>('policy', 'head');
 
 export const identify = message<
-  { credential: Credential; workspace?: string },
+  { credential: Credential; workspace?: string; as?: string },
   { caller: Caller; head: ControlHead }
 >('policy', 'identify', {
   route: ({ credential }) => (credential.kind === 'session' ? rootOf(credential.session) : ''),
@@ -120,6 +120,15 @@ export interface ToolReport {
 
 /** Pins a server's tools at first sight, and later asks a person about any change. Gives the pins. */
 export const reportTools = message<ToolReport, Record<string, string>>('policy', 'report tools');
+
+/** Who applied the charter that first had an integration, and the one that last changed it. */
+export interface Connected {
+  digest: string;
+  first: { by: string; at: number };
+  changed?: { by: string; at: number };
+}
+
+export const connected = message<{ workspace: string }, Record<string, Connected>>('policy', 'connected');
 
 export interface SettleRequest {
   caller: Caller;

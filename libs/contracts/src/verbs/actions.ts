@@ -135,6 +135,7 @@ export const resolve = verb({
   callers: ['member', 'session'],
   positional: ['id'],
   confirm: true,
+  tool: false,
   input: z.strictObject({
     id: id.describe('The action'),
     done: z.boolean().describe('Whether the other system shows that it happened'),

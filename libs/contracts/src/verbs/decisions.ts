@@ -66,6 +66,7 @@ const settlement = {
   callers: ['member', 'session'],
   positional: ['id'],
   confirm: true,
+  tool: false,
   input: z.strictObject({
     id: id.describe('The queue item'),
     reason: prose.optional().describe('A note for the agent and the record'),

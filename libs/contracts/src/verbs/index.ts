@@ -3,3 +3,5 @@ export * from './administration.ts';
 export { approve, queue, rebuild, reject, show, why } from './decisions.ts';
 export * from './sessions.ts';
 export * from './models.ts';
+export { screen } from './harness.ts';
+export * from './integrations.ts';

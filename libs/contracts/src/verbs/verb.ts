@@ -33,6 +33,8 @@ export interface Verb<
   readonly positional?: readonly string[];
   /** It decides or grants, so under a saved login the command asks for confirmation at a terminal. */
   readonly confirm?: true;
+  /** Sessions reach it, yet it is no MCP tool: an agent can never succeed at it, or has no use for it. */
+  readonly tool?: false;
   /** The largest request body, where that is not `LIMITS.requestBytes`. */
   readonly bodyLimit?: number;
 }

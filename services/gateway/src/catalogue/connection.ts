@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import type { Bus } from '@charter/bus';
 import { own, type Integration } from '@charter/charter';
-import type { ActionDefinition, Connector } from '@charter/connectors';
+import type { ActionDefinition, Connector, Outcome } from '@charter/connectors';
 import { policy, type CallRequest } from '@charter/contracts';
 import type { Redactor } from '@charter/vault';
 import { stringify } from 'safe-stable-stringify';
@@ -15,6 +15,8 @@ export class Connection {
   /** Pins outlive other changes to the integration, or editing a time-out would pass off a changed tool as new. */
   private readonly server: string;
   private readonly pinned = new WeakMap<ActionDefinition, CallRequest['tool']>();
+  /** Of the last call that this gateway sent. */
+  lastOutcome: Outcome['outcome'] | undefined;
   private reporting: Promise<void> | undefined;
 
   constructor(

@@ -7,18 +7,20 @@ import {
   type Call,
   type CallRequest,
 } from '@charter/contracts';
+import type { Connection } from '../catalogue/connection.ts';
 import type { Connections } from '../catalogue/connections.ts';
 
 /** A call as policy judges it, beside the means to send exactly that. */
 export interface DraftCall extends CallRequest {
   workspace: string;
-  prepared: PreparedCall;
+  prepared: Pick<PreparedCall, 'send' | 'observe' | 'settle'>;
+  connection?: Connection;
 }
 
 export async function draftCall(
   connections: Connections,
   workspace: string,
-  { id, session, action, runner }: Pick<Call, 'id' | 'session' | 'action' | 'runner'>,
+  { id, session, action }: Pick<Call, 'id' | 'session' | 'action'>,
   args: Args,
 ): Promise<DraftCall> {
   const integration = integrationOf(action);
@@ -35,6 +37,7 @@ export async function draftCall(
   return {
     workspace,
     prepared,
+    connection,
     call: {
       id,
       session,
@@ -43,7 +46,6 @@ export async function draftCall(
       effect,
       price: toMicros(price),
       definition,
-      runner,
     },
     args: prepared.args,
     timeout: prepared.timeout,

@@ -8,7 +8,6 @@ import {
   type ActionView,
   type Authorisation,
   type AuthoriseRequest,
-  type Call,
   type Claim,
   type RequestOf,
   type SessionCaller,
@@ -26,6 +25,9 @@ import { Sender } from './sender.ts';
 import { Waiter } from './waiter.ts';
 
 type Act = RequestOf<typeof verbs.act>;
+
+/** Describes a call that no integration prepares, given its id. */
+type Drafter = (id: string) => DraftCall;
 
 const ATTEMPTS = 4;
 
@@ -48,12 +50,12 @@ export class Executor implements OnModuleInit {
     this.dispatcher.handle(verbs.act, (request, visit) => this.act(request, visit));
   }
 
-  async act(request: Act, visit: Visit, runner?: Call['runner']): Promise<ActionView> {
+  async act(request: Act, visit: Visit, drafter?: Drafter): Promise<ActionView> {
     const began = performance.now();
     this.inFlight.enter();
     try {
       for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-        const view = await this.attempt(request, visit, runner);
+        const view = await this.attempt(request, visit, drafter);
         if (!view) continue;
         const { workspace, agent } = request.caller;
         annotate({
@@ -78,7 +80,7 @@ export class Executor implements OnModuleInit {
   private async attempt(
     { caller, input }: Act,
     visit: Visit,
-    runner: Call['runner'],
+    drafter: Drafter | undefined,
   ): Promise<ActionView | undefined> {
     const { session, workspace } = caller;
     const { action, idempotencyKey: key } = input;
@@ -90,12 +92,9 @@ export class Executor implements OnModuleInit {
 
     let draft: DraftCall;
     try {
-      draft = await draftCall(
-        this.connections,
-        workspace,
-        { id: newIdUnder(session, 'act'), session, action, runner },
-        input.args,
-      );
+      const id = newIdUnder(session, 'act');
+      draft =
+        drafter?.(id) ?? (await draftCall(this.connections, workspace, { id, session, action }, input.args));
     } catch (error) {
       if (await outdated()) return undefined;
       throw error;
@@ -120,7 +119,7 @@ export class Executor implements OnModuleInit {
     const request: AuthoriseRequest = requestOf(draft);
     if (key !== undefined)
       request.idempotency = { key, asked: draft.args === input.args ? undefined : input.args };
-    else if (visit.joinsRepeats && (draft.call.effect || runner)) request.join = true;
+    else if (visit.joinsRepeats && (draft.call.effect || draft.call.runner)) request.join = true;
     if (unobserved) request.unobserved = true;
 
     const askedAt = performance.now();
@@ -148,8 +147,11 @@ export class Executor implements OnModuleInit {
           permission,
           reason: `Shadow period: ${answer.reason}`,
         };
-      case 'repeat':
-        return this.repeat(caller, answer.id, draft.timeout, visit);
+      case 'repeat': {
+        const first = await this.repeat(caller, answer.id, draft.timeout, visit);
+        // A harness would run it a second time, so a call that lost the race for an approval is decided afresh.
+        return draft.call.runner && first.state === 'done' ? undefined : first;
+      }
       case 'unobserved':
       case 'outdated':
         if (!(await outdated()) && unobserved?.error) throw unobserved.error;

@@ -61,12 +61,14 @@ export class Sender {
       'gen_ai.tool.name': call.action,
       'charter.action.id': id,
     };
-    return this.finishOf(
+    const finish = this.finishOf(
       id,
       await span(`execute_tool ${call.action}`, attributes, () => prepared.send(this.attemptOf(call)), {
         kind: 'client',
       }),
     );
+    if (draft.connection) draft.connection.lastOutcome = finish.outcome;
+    return finish;
   }
 
   attemptOf({ id, session, observed }: Call): Attempt {

@@ -8,6 +8,8 @@ import { Charters } from '../catalogue/charters.ts';
 export interface Presented {
   token: string | undefined;
   workspace?: string;
+  /** A descendant of the token's session, to act as. */
+  as?: string;
 }
 
 @Injectable()
@@ -20,15 +22,16 @@ export class Authenticator {
   ) {}
 
   /** Asks policy, and brings this gateway's charter up to date on the way. */
-  async identify({ token, workspace }: Presented): Promise<Caller> {
+  async identify({ token, workspace, as }: Presented): Promise<Caller> {
     if (!token) throw new Problem('unauthenticated', 'Send a token as `Authorization: Bearer TOKEN`.');
     this.sessions.delete(token);
     const { caller, head } = await this.bus.call(policy.identify, {
       credential: credentialOf(token),
       workspace,
+      as,
     });
     await this.charters.reach(head);
-    if (caller.kind === 'session' && !caller.timedOut) this.sessions.set(token, caller);
+    if (caller.kind === 'session' && !caller.timedOut && as === undefined) this.sessions.set(token, caller);
     return caller;
   }
 
@@ -36,8 +39,8 @@ export class Authenticator {
    * Which session a token belongs to never changes, but whether it is live does. So this is only for requests in
    * which policy checks the session again.
    */
-  recognise({ token, workspace }: Presented): SessionCaller | undefined {
-    const caller = token === undefined ? undefined : this.sessions.get(token);
+  recognise({ token, workspace, as }: Presented): SessionCaller | undefined {
+    const caller = token === undefined || as !== undefined ? undefined : this.sessions.get(token);
     return workspace === undefined || workspace === caller?.workspace ? caller : undefined;
   }
 }

@@ -59,6 +59,7 @@ export function basisOf(control: Control, agent: string, rule: string | undefine
 }
 
 export function isCurrent(control: Control, workspace: string, call: Call): boolean {
+  if (call.runner) return true;
   const integration = integrationIn(control.charter, workspace, integrationOf(call.action));
   return !!integration && isDefinedBy(call.definition, integration.digest);
 }
@@ -102,7 +103,14 @@ export function decideCall(
   const { call, args } = request;
   const { workspace } = rootFacts(tree);
   const line = lineage(tree, call.session);
-  const facts = { permission: call.permission, effect: call.effect, price: call.price, args, now };
+  const facts = {
+    permission: call.permission,
+    effect: call.effect,
+    price: call.price,
+    harness: call.harness,
+    args,
+    now,
+  };
   let verdict = assess(control, workspace, line, facts);
 
   const obstacle = obstacleTo(setting, request, line);
@@ -113,7 +121,7 @@ export function decideCall(
   const recorded = (): Call & Basis =>
     Object.assign(callOf(call), basisOf(control, known.agent, verdict.rule?.id));
 
-  if (call.runner && !obstacle && isShadowed(setting, line)) {
+  if (!obstacle && isShadowed(setting, call)) {
     const { decision, reason } = verdict;
     const drafts: Draft[] = [
       { type: 'action.shadowed', by, content, facts: { ...recorded(), decision, reason } },
@@ -187,8 +195,10 @@ function obstacleTo(
   return unpinned(control, request);
 }
 
-/** A pause holds even in a shadow period. */
-function isShadowed({ tree, control, now }: Setting, line: readonly Session[]): boolean {
+/** A pause, and what is out of bounds, hold even in a shadow period. */
+export function isShadowed({ tree, control, now }: Setting, call: Call): boolean {
+  if (!call.runner || call.harness?.barred) return false;
+  const line = lineage(tree, call.session);
   const { workspace } = rootFacts(tree);
   return now < (control.shadows.get(workspace) ?? 0) && !pauseOf(control, workspace, line);
 }

@@ -129,6 +129,21 @@ export function sessionCaller(
   return { kind: 'session', session: id, agent: found.agent, owner, workspace, timedOut };
 }
 
+/** A session may act as one that it has spawned, whose authority lies within its own. */
+export function descendantCaller(
+  control: Control,
+  tree: Tree,
+  caller: SessionCaller,
+  id: string,
+  now: number,
+): SessionCaller {
+  const line = lineage(tree, id);
+  const session = line.at(-1);
+  if (!session || !line.some((one) => one.id === caller.session) || lapseOf(control, tree, line))
+    throw new Problem('forbidden', `${id} is not a live session that you spawned.`);
+  return { ...caller, session: id, agent: session.agent, timedOut: !!inactivityOf(control, tree, line, now) };
+}
+
 /** Why a session may start nothing new, if it may not. */
 export function inactivityOf(
   control: Control,
