@@ -163,6 +163,10 @@ describe.each(['compose', ...OVERLAYS])('%s', (deployment) => {
       expect((await owner.get('/v1/charter')).body.files['agents/assistant/SOUL.md']).toBe(
         'You are careful.\n',
       );
+      const job = prepare('charter-apply');
+      writeFiles(job.args[1], { 'agents/assistant/soul.md': 'You are brief.\n' });
+      await output(process.execPath, [main(), ...job.args], { env: job.env });
+      expect((await owner.get('/v1/charter')).body).toMatchObject({ version: 2, by: 'workload:gitops' });
     }
     await running.disposeAsync();
   }, 120_000);

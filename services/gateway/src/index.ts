@@ -14,6 +14,7 @@ import { Screener } from './executor/screener.ts';
 import { Sender } from './executor/sender.ts';
 import { Waiter } from './executor/waiter.ts';
 import { Authenticator } from './identity/authenticator.ts';
+import { SignIn } from './identity/sign-in.ts';
 import { SecretVerbs } from './secrets/secret-verbs.ts';
 
 @Module({
@@ -23,6 +24,7 @@ import { SecretVerbs } from './secrets/secret-verbs.ts';
     McpDoor,
     Tools,
     Authenticator,
+    SignIn,
     Charters,
     Connections,
     Catalogue,

@@ -18,11 +18,20 @@ function explain(url: string, method: string, { code = '', message }: NodeJS.Err
   return new Unreachable(`The connection to ${url} failed (${message.trim()}). ${advice}`);
 }
 
-export function connect({ url, token }: Login, workspace?: string): Client {
+export function transportTo(url: string): Transport {
   const send = httpTransport(url);
-  const transport: Transport = (request, signal) =>
+  return (request, signal) =>
     send(request, signal).catch((error: NodeJS.ErrnoException) => {
       throw explain(url, request.method, error);
     });
-  return createClient({ transport, token, workspace });
+}
+
+export function connect(login: Login, workspace?: string): Client {
+  const send = transportTo(login.url);
+  const renewing: Transport = async (request, signal) => {
+    login = await (await import('./renew.ts')).renewed(login);
+    request.headers.authorization = `Bearer ${login.token}`;
+    return send(request, signal);
+  };
+  return createClient({ transport: login.renewal ? renewing : send, token: login.token, workspace });
 }

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { EXIT, Failure } from '../exit.ts';
 import type { Login } from './saved.ts';
 
@@ -16,14 +17,24 @@ export function serverUrl(text: string): string {
   return url.origin + url.pathname.replace(/\/+$/, '');
 }
 
+function tokenIn(file: string): string {
+  try {
+    return readFileSync(file, 'utf8');
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    throw new Failure(`CHARTER_TOKEN_FILE names ${file}, which cannot be read (${code}).`);
+  }
+}
+
 export function chooseCredentials(env: NodeJS.ProcessEnv, savedLogin: () => Login | undefined): Credentials {
   const url = env.CHARTER_URL ? serverUrl(env.CHARTER_URL) : undefined;
   // Even an empty one: a script that failed to get its token must not carry on as the owner.
-  if (env.CHARTER_TOKEN !== undefined) {
-    const token = env.CHARTER_TOKEN.trim();
+  if (env.CHARTER_TOKEN !== undefined || env.CHARTER_TOKEN_FILE !== undefined) {
+    const variable = env.CHARTER_TOKEN === undefined ? 'CHARTER_TOKEN_FILE' : 'CHARTER_TOKEN';
+    const token = (env.CHARTER_TOKEN ?? tokenIn(env.CHARTER_TOKEN_FILE!)).trim();
     if (!/^[!-~]+$/.test(token)) {
       throw new Failure(
-        'CHARTER_TOKEN is set but holds no token. Set it to one, or unset it to use your login.',
+        `${variable} is set but holds no token. Set it to one, or unset it to use your login.`,
       );
     }
     return { url: url ?? serverUrl(savedLogin()?.url ?? DEFAULT_URL), token, saved: false };
@@ -40,5 +51,5 @@ export function chooseCredentials(env: NodeJS.ProcessEnv, savedLogin: () => Logi
       `Your login is for ${home}, but CHARTER_URL is ${url}. Set CHARTER_TOKEN, or run \`charter login\` for it.`,
     );
   }
-  return { url: home, token: login.token, saved: true };
+  return { ...login, url: home, saved: true };
 }

@@ -37,7 +37,7 @@ async function typed(what: string): Promise<string> {
   return password({ message: `Enter the ${what}:` }, { output: process.stderr });
 }
 
-async function piped(what: string): Promise<string> {
+export async function piped(what: string): Promise<string> {
   const bytes = await buffer(process.stdin);
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes).replace(/[\r\n]+$/, '');

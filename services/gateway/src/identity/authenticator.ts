@@ -3,6 +3,7 @@ import { credentialOf, policy, Problem, type Caller, type SessionCaller } from '
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { Charters } from '../catalogue/charters.ts';
+import type { SignedTokens } from './signed-tokens.ts';
 
 /** What a request presents, by whatever door it came in. */
 export interface Presented {
@@ -15,6 +16,7 @@ export interface Presented {
 @Injectable()
 export class Authenticator {
   private readonly sessions = new LRUCache<string, SessionCaller>({ max: 20_000 });
+  private signedTokens: Promise<SignedTokens> | undefined;
 
   constructor(
     private readonly bus: Bus,
@@ -24,6 +26,8 @@ export class Authenticator {
   /** Asks policy, and brings this gateway's charter up to date on the way. */
   async identify({ token, workspace, as }: Presented): Promise<Caller> {
     if (!token) throw new Problem('unauthenticated', 'Send a token as `Authorization: Bearer TOKEN`.');
+    // Every JWT begins so, and none of Charter's own tokens does.
+    if (token.startsWith('ey')) return this.identifySigned(token, workspace);
     this.sessions.delete(token);
     const { caller, head } = await this.bus.call(policy.identify, {
       credential: credentialOf(token),
@@ -42,5 +46,16 @@ export class Authenticator {
   recognise({ token, workspace, as }: Presented): SessionCaller | undefined {
     const caller = token === undefined || as !== undefined ? undefined : this.sessions.get(token);
     return workspace === undefined || workspace === caller?.workspace ? caller : undefined;
+  }
+
+  private async identifySigned(token: string, workspace: string | undefined): Promise<Caller> {
+    this.signedTokens ??= import('./signed-tokens.ts').then(({ SignedTokens }) => new SignedTokens());
+    for (;;) {
+      const { charter, revision } = await this.charters.refresh();
+      const credential = await (await this.signedTokens).verify(charter, token);
+      const { caller, head } = await this.bus.call(policy.identify, { credential, workspace });
+      // A charter that was applied meanwhile may no longer trust the token's issuer.
+      if (head.charter <= revision) return caller;
+    }
   }
 }

@@ -12,6 +12,7 @@ import {
   type Event,
   type MemberCaller,
 } from '@charter/contracts';
+import { personName } from './identity.ts';
 
 export interface CheckedFolder {
   files: Files;
@@ -99,8 +100,9 @@ export function decideRevocation(control: Control, caller: MemberCaller, id: str
   return keepingAnExecutive(control, draft, now, CREATE_ANOTHER);
 }
 
-export function decideRemoval(control: Control, caller: MemberCaller, name: string, now: number): Draft[] {
+export function decideRemoval(control: Control, caller: MemberCaller, given: string, now: number): Draft[] {
   requireAdministrator(caller, 'remove a person');
+  const name = own(control.charter.members, given) ? given : personName(control, given);
   if (!own(control.charter.members, name) && !control.people.has(name)) {
     throw new Problem('not-found', `Nobody named ${name} is a member or has signed in.`);
   }

@@ -85,7 +85,9 @@ export function personName(control: Control, claimed: string): string {
 
 /** Records a person's groups when they change. Only those that the charter names are kept. */
 export function decideSighting(control: Control, name: string, person: Person): Draft[] {
-  if (person.issuedAt <= (control.removedAt.get(name) ?? -Infinity)) throw unknownToken();
+  // A backup cannot know who was removed after it was made.
+  const cutOff = Math.max(control.removedAt.get(name) ?? -Infinity, control.restored?.at ?? -Infinity);
+  if (person.issuedAt <= cutOff) throw unknownToken();
   const groups = [...new Set(person.groups)].filter((group) => own(control.charter.groups, group)).sort();
   const known = control.people.get(name);
   // An older token must not bring back groups that a newer one has taken away.
