@@ -8,6 +8,7 @@ process.chdir(resolve(import.meta.dirname, '..'));
 const main = join(process.env.CHARTER_DIST || 'dist', 'main.js');
 
 const PAGES = {
+  'docs/actions.md': () => execFileSync(process.execPath, [main, 'action-manual'], { encoding: 'utf8' }),
   'docs/commands.md': () => execFileSync(process.execPath, [main, 'manual'], { encoding: 'utf8' }),
 };
 

@@ -1,6 +1,7 @@
 import { join, resolve } from 'node:path';
 import { Command } from 'commander';
-import { port, stateFolder } from '../../apps/cli/src/serve/options.ts';
+import { stateFolder } from '../../apps/cli/src/login/data-folders.ts';
+import { port } from '../../apps/cli/src/serve/options.ts';
 import { nextSteps, signIn } from '../../apps/cli/src/serve/welcome.ts';
 
 function parse() {
@@ -27,7 +28,7 @@ async function serve(startCluster, options) {
   const [url] = cluster.urls;
   const lines = [
     `Charter is serving at ${url}, with its data in ${data}`,
-    signIn(url, tokenFile, first),
+    signIn(url, data, tokenFile, first),
     nextSteps(dir),
   ];
   console.log(lines.filter(Boolean).join('\n'));

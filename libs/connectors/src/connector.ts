@@ -71,6 +71,8 @@ export interface Connector {
   actions(): Promise<readonly ActionDefinition[]>;
   /** Rejects with a `Problem`: `not-found` for an unknown action, `invalid` for bad arguments, or `upstream`. */
   prepare(action: string, args: Args): Promise<PreparedCall>;
+  /** Present where a connection keeps the secrets that it was opened with. */
+  secretsChanged?(): void;
   /** Lets calls in flight finish first. */
   close(): Promise<void>;
 }

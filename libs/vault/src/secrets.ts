@@ -1,5 +1,6 @@
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { Problem } from '@charter/contracts';
 import { logger } from '@charter/telemetry';
 import { MIN_SECRET_LENGTH } from './encodings.ts';
@@ -42,6 +43,7 @@ export class Secrets {
   private queued: Promise<void> | undefined;
   private timer: NodeJS.Timeout | undefined;
   private watching = false;
+  private readonly listeners: (() => void)[] = [];
 
   constructor(rows: Rows, ring: Keyring | undefined, { env, folder }: SecretOptions) {
     this.rows = rows;
@@ -94,6 +96,10 @@ export class Secrets {
     return [...names].sort().map((name) => ({ name, source: this.sourceOf(name) }));
   }
 
+  onChange(listener: () => void): void {
+    this.listeners.push(listener);
+  }
+
   /** Loads the secrets and keeps them fresh. While a source cannot be read, its last values stand. */
   async watch(): Promise<void> {
     await this.refresh();
@@ -139,8 +145,10 @@ export class Secrets {
   }
 
   private async take(source: 'folder' | 'vault', read: Promise<Map<string, string>>): Promise<void> {
+    const before = this.#values[source];
     this.#values[source] = await read;
     this.redactor.concealCurrent(Object.values(this.#values).flatMap((values) => [...values.values()]));
+    if (!isDeepStrictEqual(before, this.#values[source])) for (const listener of this.listeners) listener();
   }
 
   private async readVault(): Promise<Map<string, string>> {

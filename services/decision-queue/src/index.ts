@@ -4,6 +4,7 @@ import { Graph } from './graph.ts';
 import { Keeper } from './keeper.ts';
 import { Queue } from './queue.ts';
 import { Records } from './records.ts';
+import { Spending } from './spending.ts';
 
-@Module({ providers: [Records, Keeper, Activity, Queue, Graph] })
+@Module({ providers: [Records, Keeper, Activity, Spending, Queue, Graph] })
 export class DecisionQueueModule {}

@@ -36,7 +36,7 @@ export class Records implements OnModuleInit, OnApplicationBootstrap {
       {
         name: 'decision-queue',
         version: 1,
-        tables: ['Action', 'Session', 'QueueItem', 'Node', 'Edge', 'Due'],
+        tables: ['Action', 'Session', 'QueueItem', 'Node', 'Edge', 'Due', 'Usage'],
         apply: inTurn([projectActions, projectSessions, projectQueue, projectGraph, projectDue]),
       },
       journal,

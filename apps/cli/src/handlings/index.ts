@@ -10,6 +10,7 @@ const FILES: { [Key in VerbKey]?: () => Promise<Record<Key, Handling<Key>>> } = 
   can: () => import('./can.ts'),
   catalogue: () => import('./catalogue.ts'),
   createToken: () => import('./credentials.ts'),
+  integrations: () => import('./reports.ts'),
   pull: () => import('./folder.ts'),
   queue: () => import('./queue.ts'),
   reject: () => import('./queue.ts'),
@@ -19,6 +20,7 @@ const FILES: { [Key in VerbKey]?: () => Promise<Record<Key, Handling<Key>>> } = 
   show: () => import('./queue.ts'),
   spawn: () => import('./sessions.ts'),
   status: () => import('./sessions.ts'),
+  usage: () => import('./reports.ts'),
   wait: () => import('./actions.ts'),
   why: () => import('./why.ts'),
 };

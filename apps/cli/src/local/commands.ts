@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { addHarnessCommands } from '../harness/commands.ts';
 import { withExamples } from '../help.ts';
 import { addLoginCommands } from '../login/commands.ts';
 import { addOperatorCommands } from '../operate/commands.ts';
@@ -29,11 +30,15 @@ export function addLocalCommands(program: Command): void {
 
   addServeCommands(program);
   addLoginCommands(program);
+  addHarnessCommands(program);
   addOperatorCommands(program);
 
   program
     .command('example-server', { hidden: true })
     .action(async () => (await import('./example-server.ts')).serveExample());
+  program
+    .command('action-manual', { hidden: true })
+    .action(async () => print((await import('./action-manual.ts')).actionManual()));
   program
     .command('manual', { hidden: true })
     .action(async () => print((await import('./manual.ts')).manualOf(program)));

@@ -1,5 +1,3 @@
-import { homedir } from 'node:os';
-import { join } from 'node:path';
 import { InvalidArgumentError } from 'commander';
 
 export interface ServeOptions {
@@ -19,8 +17,4 @@ export function port(text: string): number {
 export function filled(text: string): string {
   if (text.trim() === '') throw new InvalidArgumentError('It cannot be empty.');
   return text;
-}
-
-export function stateFolder(name: string): string {
-  return join(process.env.XDG_STATE_HOME || join(homedir(), '.local', 'state'), name);
 }

@@ -4,10 +4,11 @@ import { Listener, ProcessLifecycle, within } from '@charter/hosting';
 import { logger, metrics } from '@charter/telemetry';
 import { createKeys } from '@charter/vault';
 import { Logger } from '@nestjs/common';
+import { stateFolder } from '../login/data-folders.ts';
 import { lockDataFolder, ownerTokenFile } from './data-folder.ts';
 import type { Founded } from './founding.ts';
 import { nestLogger, startApp } from './nest-app.ts';
-import { stateFolder, type ServeOptions } from './options.ts';
+import type { ServeOptions } from './options.ts';
 import { openPlatform } from './platform.ts';
 import { SERVICE_NAMES, SERVICES, type Service } from './services.ts';
 import { clusterSettings, embeddedSettings, LOG_FILE } from './settings.ts';
@@ -75,7 +76,7 @@ function announce(only: Service | undefined, { url, founded }: Running, dir: str
     `Charter is serving at ${url}, with its data in ${data}`,
     first && applied,
     founded?.drifted && drift,
-    signIn(url, tokenFile, first),
+    signIn(url, data, tokenFile, first),
     nextSteps(dir),
   ];
   console.log(lines.filter(Boolean).join('\n'));

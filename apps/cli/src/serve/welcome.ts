@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { noteDataFolder } from '../login/data-folders.ts';
 import { saveLogin, savedLogin } from '../login/saved.ts';
 
 const STARTER_STEPS = `
@@ -20,8 +21,9 @@ Try \`charter status\`, \`charter agents\` and \`charter queue\` in another term
  * Signs the local command in as the owner on the first start. Later it only keeps that login's address current,
  * so that it undoes neither a sign-out nor a sign-in elsewhere. Gives a line for the person.
  */
-export function signIn(url: string, tokenFile: string, first: boolean): string | undefined {
+export function signIn(url: string, data: string, tokenFile: string, first: boolean): string | undefined {
   try {
+    noteDataFolder(data);
     if (!first && !existsSync(tokenFile)) return undefined;
     const token = readFileSync(tokenFile, 'utf8').trim();
     if (!first && savedLogin()?.token !== token) return undefined;

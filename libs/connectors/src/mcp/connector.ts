@@ -72,6 +72,12 @@ export class McpConnector implements Connector {
     return this.#getReady().then(({ catalogue }) => catalogue.prepare(action, args));
   }
 
+  /** The next call first checks that the server was started with the current ones. */
+  secretsChanged(): void {
+    this.#notBefore = 0;
+    this.#invalidate();
+  }
+
   async close(): Promise<void> {
     this.#closed = true;
     await this.#preparing?.catch(() => {});

@@ -5,3 +5,4 @@ export * from './sessions.ts';
 export * from './models.ts';
 export { screen } from './harness.ts';
 export * from './integrations.ts';
+export * from './usage.ts';

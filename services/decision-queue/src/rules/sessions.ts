@@ -1,5 +1,6 @@
 import type { Event, Micros } from '@charter/contracts';
 import type { Changes } from '@charter/read-models';
+import { tally } from './usage.ts';
 
 export function projectSessions(event: Event, changes: Changes): void | Promise<void> {
   switch (event.type) {
@@ -26,10 +27,10 @@ export function projectSessions(event: Event, changes: Changes): void | Promise<
     case 'session.ended':
       return changes.patch('Session', event.facts.session, { state: 'ended' });
     case 'action.authorised':
-      return event.facts.price > 0 ? charge(changes, event.facts.session, event.facts.price) : undefined;
+      return event.facts.price > 0 ? account(changes, event.facts.id, 1) : undefined;
     default: {
       const id = refundedBy(event);
-      return id === undefined ? undefined : refund(changes, id);
+      return id === undefined ? undefined : account(changes, id, -1);
     }
   }
 }
@@ -43,9 +44,13 @@ export function refundedBy(event: Event): string | undefined {
   return refunds ? event.facts.id : undefined;
 }
 
-async function refund(changes: Changes, id: string): Promise<void> {
+/** Charges an action's price or gives it back. Both count in the month in which it was asked for. */
+async function account(changes: Changes, id: string, sign: 1 | -1): Promise<void> {
   const action = await changes.get('Action', id);
-  if (action?.deadline && action.price > 0) await charge(changes, action.session, -action.price);
+  if (!action?.deadline || action.price === 0) return;
+  const session = await changes.get('Session', action.session);
+  if (session) tally(changes, session, sign * action.price, action.at);
+  await charge(changes, action.session, sign * action.price);
 }
 
 async function charge(changes: Changes, id: string | null, amount: Micros): Promise<void> {

@@ -36,6 +36,7 @@ export class Connections implements OnApplicationBootstrap {
     lifecycle: Lifecycle,
   ) {
     charters.onChange(() => this.reconcile());
+    secrets.onChange(() => this.open.forEach(({ connector }) => connector.secretsChanged?.()));
     const react = async (): Promise<void> => void (await charters.refresh());
     this.reaction = new Reaction({ name: 'connect', types: ['charter.applied'], react }, journal, models);
     lifecycle.onStop(async () => {

@@ -97,6 +97,19 @@ CREATE TABLE "Due" (
     CONSTRAINT "Due_pkey" PRIMARY KEY ("id")
 );
 
+-- CreateTable
+CREATE TABLE "Usage" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "period" TEXT COLLATE "C" NOT NULL,
+    "level" TEXT COLLATE "C" NOT NULL,
+    "workspace" TEXT COLLATE "C" NOT NULL,
+    "agent" TEXT COLLATE "C",
+    "session" TEXT COLLATE "C",
+    "spent" DOUBLE PRECISION NOT NULL,
+
+    CONSTRAINT "Usage_pkey" PRIMARY KEY ("id")
+);
+
 -- CreateIndex
 CREATE INDEX "Action_workspace_at_id_idx" ON "Action"("workspace", "at", "id");
 
@@ -138,3 +151,6 @@ CREATE INDEX "Edge_to_id_idx" ON "Edge"("to", "id");
 
 -- CreateIndex
 CREATE INDEX "Due_at_idx" ON "Due"("at");
+
+-- CreateIndex
+CREATE INDEX "Usage_period_level_workspace_id_idx" ON "Usage"("period", "level", "workspace", "id");

@@ -85,6 +85,17 @@ CREATE TABLE "Due" (
     "at" REAL NOT NULL
 );
 
+-- CreateTable
+CREATE TABLE "Usage" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "period" TEXT NOT NULL,
+    "level" TEXT NOT NULL,
+    "workspace" TEXT NOT NULL,
+    "agent" TEXT,
+    "session" TEXT,
+    "spent" REAL NOT NULL
+);
+
 -- CreateIndex
 CREATE INDEX "Action_workspace_at_id_idx" ON "Action"("workspace", "at", "id");
 
@@ -126,3 +137,6 @@ CREATE INDEX "Edge_to_id_idx" ON "Edge"("to", "id");
 
 -- CreateIndex
 CREATE INDEX "Due_at_idx" ON "Due"("at");
+
+-- CreateIndex
+CREATE INDEX "Usage_period_level_workspace_id_idx" ON "Usage"("period", "level", "workspace", "id");
