@@ -71,7 +71,11 @@ export class AgentSession {
   }
 
   private get login(): string {
-    return hash('sha256', this.credentials.token).slice(0, 16);
+    const { token } = this.credentials;
+    // An identity provider's tokens come and go, and their subject stays.
+    const [, claims] = token.split('.');
+    const who = claims ? String(JSON.parse(Buffer.from(claims, 'base64url').toString()).sub) : token;
+    return hash('sha256', who).slice(0, 16);
   }
 
   /** A session that has merely timed out may still wait for its actions. One that was ended may not. */
