@@ -1,21 +1,45 @@
-import { toDollars, type Call, type HarnessFacts, type Micros } from '@charter/contracts';
+import { toDollars, type Call, type Ground, type HarnessFacts, type Micros } from '@charter/contracts';
 import { DEFAULT_APPROVERS, judge, LOUDNESS, type Link, type Verdict } from '@charter/permissions';
 import { chainOf, pauseOf } from './chain.ts';
 import type { Control } from './control.ts';
 import { judgeHarnessCall } from './harness.ts';
 import type { Session } from './tree.ts';
+import { canDeliberate, describeGround, groundsOf } from './triage.ts';
 
 /** Everything that a call is judged by, besides the charter and the sessions. The log records each of these. */
 export interface Case extends Pick<Call, 'permission' | 'effect' | 'price' | 'harness'> {
   args: Record<string, unknown>;
   now: number;
   overLimit?: boolean;
+  /** The ids of the grounds that a ruling has cleared. */
+  cleared?: readonly string[];
+}
+
+export interface Assessment extends Verdict {
+  /** Set where nothing else stands between the call and `auto`, so that a ruling could clear it. */
+  grounds?: Ground[];
 }
 
 export type Actor = Pick<Session, 'agent' | 'permissions' | 'granted' | 'budget' | 'spent' | 'authority'>;
 
+/** What the written rules and triage say about a call. A ruling can only remove what triage added. */
+export function ruleOn(control: Control, workspace: string, line: readonly Actor[], call: Case): Assessment {
+  const verdict = asWritten(control, workspace, line, call);
+  if (verdict.decision === 'deny') return verdict;
+  const grounds = groundsOf(control.charter, workspace, verdict, call).filter(
+    ({ id }) => !call.cleared?.includes(id),
+  );
+  const [first] = grounds;
+  if (!first) return verdict;
+  const clearable = verdict.decision === 'auto';
+  const by = clearable && canDeliberate(control.charter) ? 'needs a ruling' : 'a person must judge';
+  const deciding = verdict.rule && grounds.some(({ kind }) => kind !== 'unless') ? [verdict.rule] : [];
+  const asked = ask(verdict, `${describeGround(first)}, which ${by}.`, [...verdict.unless, ...deciding]);
+  return clearable ? { ...asked, grounds } : asked;
+}
+
 /** What the written rules, and the authority of the session's work, say about a call. */
-export function ruleOn(control: Control, workspace: string, line: readonly Actor[], call: Case): Verdict {
+function asWritten(control: Control, workspace: string, line: readonly Actor[], call: Case): Verdict {
   const chain = chainOf(control, workspace, line);
   const verdict = call.harness ? ruleOnHarness(chain, call, call.harness) : judge(chain, call);
   const authority = line[0]?.authority;
@@ -23,9 +47,6 @@ export function ruleOn(control: Control, workspace: string, line: readonly Actor
   if (call.effect && authority.execution === 'observe') {
     return refuse(verdict, 'This work may only observe, and this action could change something.');
   }
-  const [unless] = verdict.unless;
-  if (unless)
-    return ask(verdict, `It is allowed unless ${unless.unless}, which a person must judge.`, verdict.unless);
   if (call.overLimit && verdict.limits.length > 0) {
     const rules = verdict.limits.map(({ rule }) => rule);
     return ask(
@@ -54,7 +75,7 @@ function ruleOnHarness(chain: readonly Link[], call: Case, facts: HarnessFacts):
 }
 
 /** The whole decision about a call: pauses, then the rules, then the budgets. */
-export function assess(control: Control, workspace: string, line: readonly Actor[], call: Case): Verdict {
+export function assess(control: Control, workspace: string, line: readonly Actor[], call: Case): Assessment {
   const verdict = ruleOn(control, workspace, line, call);
   if (verdict.decision === 'deny') return verdict;
   const obstacle = pauseOf(control, workspace, line) ?? shortfallOf(line, call.price);
@@ -74,7 +95,7 @@ export function shortfallOf(line: readonly Actor[], price: Micros): string | und
     : undefined;
 }
 
-export function refuse(verdict: Verdict, reason: string): Verdict {
+export function refuse({ grounds, ...verdict }: Assessment, reason: string): Verdict {
   return { ...verdict, decision: 'deny', rule: undefined, reason };
 }
 

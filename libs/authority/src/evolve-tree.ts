@@ -38,9 +38,23 @@ export function evolveTree(tree: Tree, event: Event): Tree {
         rule,
         charter,
       };
+      const { id, grounds = [], challenge } = event.facts;
+      if (challenge) actionIn(tree, id).challenge = { ...challenge, grounds: grounds.map((one) => one.id) };
       tree.waiting++;
       break;
     }
+    case 'challenge.cleared': {
+      const { about, grant, signed, ...ruling } = event.facts;
+      allow(tree, about, { grant, signed }).ruling = ruling;
+      break;
+    }
+    case 'challenge.referred':
+      refer(tree, event.facts);
+      break;
+    case 'tokens.charged':
+      for (const session of lineage(tree, event.facts.session)) session.spent += event.facts.cost;
+      tree.closed.set(event.facts.charge, true);
+      break;
     case 'action.authorised': {
       const action = tree.actions.get(event.facts.id) ?? open(tree, event.facts, event.revision);
       action.state = 'running';
@@ -189,10 +203,26 @@ function approve(tree: Tree, { facts, at }: Event<'approval.granted'>): void {
       { ...rule, mode: 'auto' },
     ];
     withdraw(tree, about);
-  } else {
-    Object.assign(actionIn(tree, about), { state: 'approved', approval: { grant, signed } });
-    tree.waiting--;
-  }
+  } else allow(tree, about, { grant, signed });
+}
+
+function allow(tree: Tree, about: string, approval: OpenAction['approval']): OpenAction {
+  tree.waiting--;
+  return Object.assign(actionIn(tree, about), { state: 'approved', approval, challenge: undefined });
+}
+
+/** Also takes back a clearance that no longer held when it was claimed. */
+function refer(tree: Tree, { about, approvers, overLimit }: Facts['challenge.referred']): void {
+  const action = actionIn(tree, about);
+  if (action.state === 'approved') tree.waiting++;
+  const proposal = { ...action.proposal, approvers, overLimit };
+  Object.assign(action, {
+    state: 'pending',
+    proposal,
+    challenge: undefined,
+    ruling: undefined,
+    approval: undefined,
+  });
 }
 
 function withdraw(tree: Tree, about: string): void {

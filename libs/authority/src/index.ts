@@ -6,3 +6,4 @@ export * from './standing.ts';
 export * from './tallies.ts';
 export * from './tree.ts';
 export * from './call-digest.ts';
+export { canDeliberate } from './triage.ts';

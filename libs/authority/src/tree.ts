@@ -3,6 +3,7 @@ import type {
   Attribution,
   Authority,
   Call,
+  Clearance,
   Micros,
   Proposed,
   Repeatable,
@@ -41,6 +42,10 @@ export interface OpenAction {
   /** Of the event that holds its arguments. */
   revision: number;
   proposal?: Proposed & { rule?: string; charter: number };
+  /** While the dialectic has it. */
+  challenge?: { grounds: string[]; deadline: number };
+  /** Set where a ruling, and no person, stands behind `approval`. */
+  ruling?: Clearance & { charter: number };
   approval?: { grant: string; signed: SignedGrant };
   claim?: { at: number; deadline: number };
 }
@@ -68,7 +73,7 @@ export interface Tree {
   joinable: Map<string, string>;
   /** Joinable actions that have ended without the agent hearing of it. */
   undelivered: Map<string, { session: string; digest: string }>;
-  /** `ClosedSession` by session id, and `UsedKey` by key id. */
+  /** `ClosedSession` by session id, and `UsedKey` by key id, and `true` for each charge of tokens. */
   closed: Map<string, unknown>;
 }
 

@@ -3,6 +3,9 @@ import type { Constitution } from '@charter/constitution';
 import type { Tier } from '@charter/contracts';
 import type { Rule } from '@charter/permissions';
 import type { ModelsByRole } from './models.ts';
+import type { DialecticTerms } from './schema/judgment.ts';
+import type { TestCase } from './tests.ts';
+import type { Threshold } from './thresholds.ts';
 
 /** A charter folder's text files, by relative path with forward slashes. */
 export type Files = Record<string, string>;
@@ -66,6 +69,7 @@ export interface Workspace {
   /** Its own and the organisation's. */
   integrations: Record<string, Integration>;
   agents: Record<string, Agent>;
+  thresholds: Threshold[];
 }
 
 /** A checked charter with every default filled in, as plain JSON. Look names up with `own`. */
@@ -81,6 +85,8 @@ export interface Charter {
   oidc?: Oidc;
   workloads: Record<string, Workload>;
   models: ModelsByRole;
+  dialectic: DialecticTerms;
+  tests: TestCase[];
   workspaces: Record<string, Workspace>;
   constitution: Constitution;
 }

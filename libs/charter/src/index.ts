@@ -1,5 +1,5 @@
 export type * from './charter.ts';
-export { own } from './charter.ts';
+export { mapTable, own } from './charter.ts';
 export { type Fault, formatFaults } from './fault.ts';
 export { readFolder, writeFolder } from './folder.ts';
 export { hashFiles } from './layout.ts';
@@ -8,3 +8,5 @@ export type { ModelRole } from './schema/models.ts';
 export { parseCharter } from './parse.ts';
 export { charterJsonSchema } from './schema/index.ts';
 export { starterFiles } from './starter.ts';
+export type { TestCase } from './tests.ts';
+export { THRESHOLD_VARIABLES, type Threshold } from './thresholds.ts';

@@ -11,6 +11,8 @@ import { resolvePeople, Roles } from './people.ts';
 import { charterSchema, type Written, type WrittenWorkspace } from './schema/index.ts';
 import { checkShape } from './shape.ts';
 import { type Path, Source } from './source.ts';
+import { parseTests } from './tests.ts';
+import { Thresholds } from './thresholds.ts';
 
 const DEFAULT_WORKSPACE = 'default';
 
@@ -35,16 +37,19 @@ function resolve(source: Source, written: Written, files: Files): Omit<Charter, 
   const people = resolvePeople(source, written, names);
   const roles = new Roles(source, people);
   const available = new Integrations(source, files, written.integrations);
+  const thresholds = new Thresholds(source, written.triage);
 
   const workspaces = mapTable(writtenWorkspaces, ({ path, ...contents }, workspace) => {
     const { integrations, vocabulary } = available.within(path, contents.integrations);
     const scope = { source, roles, vocabulary, workspace };
     return {
       integrations,
+      thresholds: thresholds.within(vocabulary),
       agents: resolveAgents(scope, [...path, 'agents'], contents.agents, people, files),
     };
   });
   available.checkSecrets();
+  thresholds.checkUsed();
   for (const [name, workload] of Object.entries(people.workloads)) {
     const agents = workload.workspaces.flatMap((each) => Object.keys(own(workspaces, each)?.agents ?? {}));
     checkKnown(source, ['workloads', name, 'spawn'], 'agent', workload.spawn, agents);
@@ -55,6 +60,8 @@ function resolve(source: Source, written: Written, files: Files): Omit<Charter, 
     approvalTimeout: written.approval_timeout,
     ...people,
     models: resolveModels(source, written.models),
+    dialectic: written.dialectic,
+    tests: [],
     workspaces,
   };
 }
@@ -74,6 +81,8 @@ export function parseCharter(files: Files): { charter: Charter } | { faults: Fau
   faults.push(...misread.slice(0, 100));
   if (charter) faults.push(...checkContents(files, charter));
   if (!charter || faults.length > 0) return { faults };
+  const { tests, faults: mistested } = parseTests(files, charter);
+  if (mistested.length > 0) return { faults: mistested };
   // What is used now is then exactly what comes back from the log later.
-  return { charter: JSON.parse(JSON.stringify(charter)) as Charter };
+  return { charter: JSON.parse(JSON.stringify({ ...charter, tests })) as Charter };
 }

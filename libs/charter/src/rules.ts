@@ -24,12 +24,12 @@ export interface Scope {
 
 const ONLY_FOR_ALLOW = ['mode', 'delegatable', 'approvers', 'unless', 'limit', 'attention'] as const;
 
-function idOf(kind: string, value: unknown): string {
+export function idOf(kind: string, value: unknown): string {
   return `${kind}_${digest(value).slice(0, 16)}`;
 }
 
 /** Records a `Problem` as a fault at a place. */
-function attempt<Result>(source: Source, path: Path, check: () => Result): Result | undefined {
+export function attempt<Result>(source: Source, path: Path, check: () => Result): Result | undefined {
   try {
     return check();
   } catch (error) {

@@ -9,6 +9,11 @@ export * as working from './messages/work.ts';
 export type * from './messages/work.ts';
 export type { ReasoningView } from './verbs/reasoning.ts';
 export type { WorkItem, WorkState } from './verbs/work.ts';
+export type * from './events/amendments.ts';
+export type * from './events/challenges.ts';
+export type * from './events/deliberations.ts';
+export * as judgment from './messages/judgment.ts';
+export { RULING_GRACE, type Allowance, type Ruling } from './messages/judgment.ts';
 export * as policy from './messages/policy.ts';
 export type * from './messages/policy.ts';
 export { CLAIM_GRACE } from './messages/policy.ts';
@@ -23,6 +28,7 @@ export {
   ACTION_STATES,
   ACTION_TYPES,
   hasEnded,
+  isWaitOver,
   httpStatusOf,
   type ActionState,
   type ActionView,

@@ -12,6 +12,8 @@ export interface Decider<State> {
    * so that memory does not grow with the stream's age.
    */
   closed?(state: State): Map<string, unknown>;
+  /** The name of the key that seals a stream's content, where that is not the stream's own. */
+  contentKey?(stream: string): string;
 }
 
 /** One command's turn at a stream. What it records is appended whole, or the command runs again. */

@@ -86,7 +86,9 @@ export class Streams<State> {
   }
 
   private async commit(stream: string, batch: Waiting<State>[]): Promise<FoldedStream<State>> {
-    const key = batch.some(({ writes }) => writes) ? await this.journal.keys.ensure(stream) : NO_KEY;
+    const key = batch.some(({ writes }) => writes)
+      ? await this.journal.keys.ensure(this.keyOf(stream))
+      : NO_KEY;
     let fresh = false;
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
       let folded = this.folded.get(stream);
@@ -113,6 +115,10 @@ export class Streams<State> {
     throw new Problem('unavailable', 'Other replicas kept changing this record. Try again.');
   }
 
+  private keyOf(stream: string): string {
+    return this.source.decider.contentKey?.(stream) ?? stream;
+  }
+
   private keep(stream: string, folded: FoldedStream<State>): FoldedStream<State> {
     // Guessed ids must not push real streams out of memory.
     if (folded.head.revision >= 0) this.folded.set(stream, folded);
@@ -130,7 +136,7 @@ export class Streams<State> {
       stream,
       at: 0,
       trace: undefined as string | undefined,
-      key: { id: stream, bytes: key },
+      key: { id: this.keyOf(stream), bytes: key },
     };
     let evolving = false;
     const turn: Turn<State> = {

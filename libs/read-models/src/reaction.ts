@@ -12,8 +12,11 @@ const SPACING_MS = 20;
 export interface ReactionDefinition<Type extends EventType = EventType> {
   name: string;
   types: readonly Type[];
-  /** Runs at least once for each event, and in every replica, so it must be harmless to repeat. */
-  react(event: Event<Type>): Promise<void>;
+  /**
+   * Runs at least once for each event, and in every replica, so it must be harmless to repeat.
+   * Long work should throw once `stopping` aborts, and is then taken up again at the next start.
+   */
+  react(event: Event<Type>, stopping: AbortSignal): Promise<void>;
   /** How many events may be in hand at once. With the default of 1 they are handled in order. */
   concurrency?: number;
 }
@@ -90,14 +93,15 @@ export class Reaction<Type extends EventType = EventType> extends Follower {
   private async run(event: Event<Type>, task: Task, stopping: AbortSignal): Promise<void> {
     for (let failures = 0; !stopping.aborted; failures++) {
       try {
-        await this.definition.react(event);
+        await this.definition.react(event, stopping);
         task.failing = false;
         this.tasks.delete(task);
         this.saveSoon();
         break;
       } catch (err) {
         const { stream, revision } = event as Event;
-        logger.error({ err, stream, revision }, `The ${this.title} failed on an event, and will try again`);
+        if (!stopping.aborted)
+          logger.error({ err, stream, revision }, `The ${this.title} failed on an event, and will try again`);
         task.failing = true;
         await pause(backOff(failures), stopping);
       }

@@ -1,7 +1,7 @@
 import { Bus } from '@charter/bus';
 import {
   asKind,
-  hasEnded,
+  isWaitOver,
   sessionStreamOf,
   toDollars,
   verbs,
@@ -25,7 +25,7 @@ export function describeAction(row: Row<'Action'>): RecordedAction {
     action,
     permission,
     approval: row.approval ?? undefined,
-    approved: row.approval && row.grant ? true : undefined,
+    approved: row.grant && (row.approval || row.state === 'pending') ? true : undefined,
     reason: row.reason ?? undefined,
     at: iso(row.at),
     session,
@@ -60,7 +60,9 @@ export class Activity implements OnModuleInit {
     const id = input.id.startsWith('apr_') ? asKind('act', input.id) : input.id;
     const look = async (): Promise<Row<'Action'>> =>
       this.records.visible(caller, input.id, await this.models.get('Action', id));
-    const row = await this.records.until(input.wait, look, (found) => hasEnded(describeAction(found)));
+    const row = await this.records.until(input.wait, look, (found) =>
+      isWaitOver(describeAction(found), input.untilAsked),
+    );
 
     const stream = sessionStreamOf(id);
     const [call, end] = await Promise.all([

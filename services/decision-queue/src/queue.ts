@@ -1,6 +1,7 @@
 import { Bus } from '@charter/bus';
 import {
   kindOf,
+  judgment,
   mayDecide,
   ORG,
   policy,
@@ -48,6 +49,7 @@ export class Queue implements OnModuleInit {
 
   onModuleInit(): void {
     const { bus } = this;
+    this.settleWith('dlb', (request) => bus.call(judgment.settleDispute, request));
     bus.handle(verbs.queue, (request) => this.list(request));
     bus.handle(verbs.show, async ({ caller, input: { id } }) => {
       await this.keeper.current();

@@ -14,6 +14,7 @@ import { Lifecycle } from '@charter/hosting';
 import { Projection, ReadModels, type Row } from '@charter/read-models';
 import { Injectable, type OnApplicationBootstrap, type OnModuleInit } from '@nestjs/common';
 import { projectActions } from './rules/actions.ts';
+import { projectChallenges, projectDeliberations } from './rules/challenges.ts';
 import { projectDue } from './rules/due.ts';
 import { projectGraph } from './rules/graph.ts';
 import { inTurn } from './rules/projector.ts';
@@ -36,8 +37,16 @@ export class Records implements OnModuleInit, OnApplicationBootstrap {
       {
         name: 'decision-queue',
         version: 1,
-        tables: ['Action', 'Session', 'QueueItem', 'Node', 'Edge', 'Due', 'Usage'],
-        apply: inTurn([projectActions, projectSessions, projectQueue, projectGraph, projectDue]),
+        tables: ['Action', 'Session', 'QueueItem', 'Node', 'Edge', 'Due', 'Challenge', 'Usage'],
+        apply: inTurn([
+          projectActions,
+          projectSessions,
+          projectQueue,
+          projectGraph,
+          projectDue,
+          projectChallenges,
+          projectDeliberations,
+        ]),
       },
       journal,
       models,

@@ -26,8 +26,8 @@ import { annotate, metrics } from '@charter/telemetry';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { ControlLog } from './control-log.ts';
 import { LimitCounter } from './limit-counter.ts';
-import { decideClaim } from './rules/approvals.ts';
 import { decideCall, isCurrent, isShadowed, type Limits, type Uncounted } from './rules/calls.ts';
+import { decideClaim } from './rules/claims.ts';
 import { activeLineage } from './rules/identity.ts';
 import { Trees } from './trees.ts';
 
@@ -41,6 +41,8 @@ interface Progress {
   counted?: Limits;
   /** Set by the first turn. */
   subject?: { by: Attribution; agent: string; key: Repeatable['key'] };
+  /** The waiting action that is being claimed, which a limit counts in place of the request. */
+  claimed?: { id: string; by: Attribution };
   /** The decision that the last turn recorded. */
   recorded?: Draft;
 }
@@ -58,7 +60,9 @@ export class Authoriser implements OnModuleInit {
   onModuleInit(): void {
     this.bus.handle(policy.authorise, (request) => this.authorise(request));
     this.bus.handle(policy.claim, (request) =>
-      this.confirmed(request, (turn, progress) => this.claim(turn, progress, request.call.id, request)),
+      this.confirmed<Claim | null>(request, (turn, progress) =>
+        this.claim(turn, progress, request.call.id, request),
+      ),
     );
   }
 
@@ -109,12 +113,13 @@ export class Authoriser implements OnModuleInit {
   }
 
   private async count(
-    { control, subject }: Progress,
+    { control, subject, claimed }: Progress,
     { call }: CallRequest,
     limits: Limits,
   ): Promise<Limits> {
-    const claim = subject?.key?.asked ?? call.id;
-    return subject && (await this.limits.count(control, subject.by, claim, limits)) ? limits : [];
+    const claim = claimed?.id ?? subject?.key?.asked ?? call.id;
+    const by = (claimed ?? subject)?.by;
+    return by && (await this.limits.count(control, by, claim, limits)) ? limits : [];
   }
 
   private subjectOf(
@@ -186,9 +191,22 @@ export class Authoriser implements OnModuleInit {
     return reply;
   }
 
-  private claim(turn: Turn<Tree>, progress: Progress, id: string, request: CallRequest): Claim | null {
+  private claim(
+    turn: Turn<Tree>,
+    progress: Progress,
+    id: string,
+    request: CallRequest,
+  ): Claim | Uncounted | null {
     const digest = callDigest(turn.key, request.call, request.args);
-    const { drafts, reply } = decideClaim(this.trees.setting(turn, progress.control), id, request, digest);
+    const { drafts, reply } = decideClaim(
+      this.trees.setting(turn, progress.control),
+      id,
+      request,
+      digest,
+      progress.counted,
+    );
+    if (reply?.answer === 'uncounted')
+      progress.claimed = { id, by: bySession(turn.state, request.call.session) };
     turn.record(drafts);
     progress.recorded = drafts.at(-1);
     return reply;

@@ -7,6 +7,7 @@ import { Founding } from './founding.ts';
 import { Identities } from './identities.ts';
 import { LimitCounter } from './limit-counter.ts';
 import { Outcomes } from './outcomes.ts';
+import { Rulings } from './rulings.ts';
 import { Sessions } from './sessions.ts';
 import { Trees } from './trees.ts';
 
@@ -21,6 +22,7 @@ import { Trees } from './trees.ts';
     Sessions,
     Authoriser,
     Approvals,
+    Rulings,
     Outcomes,
   ],
   exports: [Founding],

@@ -61,7 +61,7 @@ function nextStep(action: ActionView): string | undefined {
   const { id, state, approval, permission } = action;
   const steps: Partial<Record<ActionState, string>> = {
     pending: awaitsApproval(action)
-      ? `A person can allow it with \`charter approve ${approval}\`. Follow it with \`charter wait ${id}\`.`
+      ? `${approval ? `A person can allow it with \`charter approve ${approval}\`` : 'The dialectic is weighing it'}. Follow it with \`charter wait ${id}\`.`
       : 'It is approved. Repeat the same call to run it.',
     running: `Follow it with \`charter wait ${id}\`.`,
     denied: `See \`charter permissions\`. Unless a rule denies ${permission}, \`charter request\` can ask for it.`,
@@ -110,7 +110,7 @@ export const act: Handling<'act'> = {
 
 export const wait: Handling<'wait'> = {
   ...outcome,
-  omit: ['wait'],
+  omit: ['wait', 'untilAsked'],
   extend: (command) => command.option('--wait <seconds>', 'Give up after this long (default: until it ends)'),
   send({ input, client, command }) {
     const limit = command.getOptionValue('wait') as string | undefined;

@@ -2,6 +2,7 @@ import { integrationSchema } from '@charter/connectors/definitions';
 import { z } from 'zod';
 import { agents } from './agents.ts';
 import { identityKeys } from './identity.ts';
+import { judgmentKeys } from './judgment.ts';
 import { models } from './models.ts';
 import { duration, name, table, text } from './values.ts';
 
@@ -30,6 +31,7 @@ export const charterSchema = z.strictObject({
   approval_timeout: duration.prefault('3d').describe('How long an approval may wait'),
   ...identityKeys,
   models,
+  ...judgmentKeys,
   prompt: prompt.nullish(),
   integrations: integrations.describe('Shared by every workspace'),
   agents: agents.describe('For a charter with no workspaces'),

@@ -1,5 +1,8 @@
 import type { Attribution } from '../caller.ts';
+import { AMENDMENT_VERSIONS, type AmendmentContent, type AmendmentFacts } from './amendments.ts';
+import { CHALLENGE_VERSIONS, type ChallengeContent, type ChallengeFacts } from './challenges.ts';
 import { CONTROL_VERSIONS, type ControlContent, type ControlFacts } from './control.ts';
+import { DELIBERATION_VERSIONS, type DeliberationContent, type DeliberationFacts } from './deliberations.ts';
 import { LIMIT_VERSIONS, type LimitFacts } from './limits.ts';
 import { REASONING_VERSIONS, type ReasoningContent, type ReasoningFacts } from './reasoning.ts';
 import { SESSION_VERSIONS, type SessionContent, type SessionFacts } from './session.ts';
@@ -8,11 +11,28 @@ import { WORK_VERSIONS, type WorkContent, type WorkFacts } from './work.ts';
 
 /** The permanent part of each type of event. Deciders fold nothing else. */
 export interface Facts
-  extends ControlFacts, SessionFacts, LimitFacts, SignalFacts, WorkFacts, ReasoningFacts {}
+  extends
+    ControlFacts,
+    SessionFacts,
+    LimitFacts,
+    SignalFacts,
+    WorkFacts,
+    ReasoningFacts,
+    ChallengeFacts,
+    DeliberationFacts,
+    AmendmentFacts {}
 
 /** The erasable part, for the types that have one. */
 export interface Contents
-  extends ControlContent, SessionContent, SignalContent, WorkContent, ReasoningContent {}
+  extends
+    ControlContent,
+    SessionContent,
+    SignalContent,
+    WorkContent,
+    ReasoningContent,
+    ChallengeContent,
+    DeliberationContent,
+    AmendmentContent {}
 
 export type EventType = keyof Facts;
 export type ContentOf<Type extends EventType> = Type extends keyof Contents ? Contents[Type] : never;
@@ -24,6 +44,9 @@ export const EVENT_VERSIONS: Record<EventType, number> = {
   ...LIMIT_VERSIONS,
   ...SIGNAL_VERSIONS,
   ...WORK_VERSIONS,
+  ...CHALLENGE_VERSIONS,
+  ...DELIBERATION_VERSIONS,
+  ...AMENDMENT_VERSIONS,
   ...REASONING_VERSIONS,
 };
 

@@ -1,6 +1,7 @@
 import type { Approvers } from '../caller.ts';
 import type { SignedGrant } from '../grant.ts';
 import type { Micros } from '../money.ts';
+import type { Clearance, Ground } from './challenges.ts';
 import type { WorkBrief } from '../verbs/sessions.ts';
 
 /** One exact call, as the gateway describes it. */
@@ -68,11 +69,17 @@ export interface Proposed {
   expiresAt: number;
   /** It would have run unasked, but for a limit. */
   overLimit?: true;
+  /** It would have run unasked, but for these. */
+  grounds?: Ground[];
+  /** The dialectic judges the grounds first, and until then no person is asked. */
+  challenge?: { deadline: number };
 }
 
 export interface Authorised {
   grant: string;
+  /** Set on the claim of a call that waited, whether a person or a `ruling` ended the wait. */
   approval?: string;
+  ruling?: Clearance;
   deadline: number;
   /** The limits that it was counted against, in the workspace's limits stream. */
   limits?: string[];

@@ -56,6 +56,8 @@ export const CLAIM_GRACE = 10_000;
 export type Authorisation =
   | Claim
   | { answer: 'pending'; id: string; approval: string; reason: string }
+  /** It waits for a ruling, which the caller should wait `wait` milliseconds for. */
+  | { answer: 'challenged'; id: string; reason: string; wait: number }
   | { answer: 'denied'; id: string; reason: string }
   | { answer: 'shadowed'; id: string; reason: string }
   /** The same call was made before, as that action. */

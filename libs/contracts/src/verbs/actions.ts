@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits.ts';
-import { args, id, listOf, moment, name, paging, prose, time, verb } from './verb.ts';
+import { args, flag, id, listOf, moment, name, paging, prose, time, verb } from './verb.ts';
 
 export const ACTION_STATES = [
   'pending',
@@ -20,7 +20,10 @@ const actionView = z.object({
   action: z.string(),
   permission: z.string(),
   result: z.unknown().optional(),
-  approval: z.string().optional().describe('The id of its queue item'),
+  approval: z
+    .string()
+    .optional()
+    .describe('The id of its queue item. It has none while the dialectic has it'),
   reason: z.string().optional().describe('Why it is waiting, was refused or did not succeed'),
 });
 export type ActionView = z.output<typeof actionView>;
@@ -61,6 +64,10 @@ export function hasEnded({ state, runner, approved }: RecordedAction): boolean {
   return state === 'pending' ? !!runner && !!approved : state !== 'running';
 }
 
+export function isWaitOver(action: RecordedAction, untilAsked = false): boolean {
+  return hasEnded(action) || (untilAsked && action.state === 'pending' && !!action.approval);
+}
+
 export const act = verb({
   name: 'do',
   service: 'gateway',
@@ -98,6 +105,7 @@ export const wait = verb({
   input: z.strictObject({
     id: id.describe('The action, or its approval'),
     wait: z.coerce.number().min(0).max(LIMITS.waitSeconds).default(0).describe('Seconds to wait'),
+    untilAsked: flag.optional().describe('Also stop waiting once a person has been asked'),
   }),
   output: recordedAction.extend({ args: args.optional() }),
   timeout: ({ input }) => input.wait * 1000 + 10_000,

@@ -20,7 +20,7 @@ function rowOf(event: Decision, state: ActionState): Row<'Action'> {
     charter: facts.charter,
     rule: facts.rule ?? null,
     grant: 'grant' in facts ? facts.grant : null,
-    approval: event.type === 'action.proposed' ? asKind('apr', facts.id) : null,
+    approval: event.type === 'action.proposed' && !event.facts.challenge ? asKind('apr', facts.id) : null,
     reason: 'reason' in facts ? facts.reason : null,
     trace: traceIdOf(event.trace) ?? null,
     runner: facts.runner ?? null,
@@ -39,8 +39,9 @@ export function projectActions(event: Event, changes: Changes): void {
   };
   switch (event.type) {
     case 'action.authorised': {
-      const { id, approval, deadline, charter } = event.facts;
-      if (approval) return changes.patch('Action', id, { state: 'running', reason: null, deadline, charter });
+      const { id, approval, deadline, charter, attention } = event.facts;
+      if (approval)
+        return changes.patch('Action', id, { state: 'running', reason: null, deadline, charter, attention });
       return changes.put('Action', rowOf(event, 'running'));
     }
     case 'action.finished':
@@ -64,7 +65,11 @@ export function projectActions(event: Event, changes: Changes): void {
     case 'approval.granted': {
       const { about, grant } = event.facts;
       if (kindOf(about) === 'act')
-        changes.patch('Action', about, { grant, reason: `Approved by ${event.principal}.` });
+        changes.patch('Action', about, {
+          grant,
+          approval: asKind('apr', about),
+          reason: `Approved by ${event.principal}.`,
+        });
       return;
     }
     case 'approval.rejected':

@@ -74,6 +74,8 @@ export function projectGraph(event: Event, changes: Changes): void | Promise<voi
       if (kindOf(event.facts.about) === 'req')
         link(changes, event.facts.about, { produced: event.facts.grant });
       return drawDecision(event, changes, asKind('apr', event.facts.about), 'approved');
+    case 'challenge.cleared':
+      return drawGrant(event, changes, event.facts.signed, { 'rests-on': event.facts.deliberation });
     case 'approval.rejected':
       return drawDecision(event, changes, asKind('apr', event.facts.about), 'rejected');
     case 'approval.lapsed':

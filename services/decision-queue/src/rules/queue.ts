@@ -41,6 +41,7 @@ export function projectQueue(event: Event, changes: Changes): void | Promise<voi
   switch (event.type) {
     case 'action.proposed':
     case 'permission.requested': {
+      if ('challenge' in event.facts) return;
       const { id, agent, permission, approvers, expiresAt, session } = event.facts;
       const wish =
         event.type === 'action.proposed' ? `wants to run ${event.facts.action}, which needs` : 'requests';

@@ -28,6 +28,8 @@ export function projectSessions(event: Event, changes: Changes): void | Promise<
       return changes.patch('Session', event.facts.session, { state: 'ended' });
     case 'action.authorised':
       return event.facts.price > 0 ? account(changes, event.facts.id, 1) : undefined;
+    case 'tokens.charged':
+      return pay(changes, event.facts.session, event.facts.cost, event.at);
     default: {
       const id = refundedBy(event);
       return id === undefined ? undefined : account(changes, id, -1);
@@ -48,9 +50,13 @@ export function refundedBy(event: Event): string | undefined {
 async function account(changes: Changes, id: string, sign: 1 | -1): Promise<void> {
   const action = await changes.get('Action', id);
   if (!action?.deadline || action.price === 0) return;
-  const session = await changes.get('Session', action.session);
-  if (session) tally(changes, session, sign * action.price, action.at);
-  await charge(changes, action.session, sign * action.price);
+  await pay(changes, action.session, sign * action.price, action.at);
+}
+
+async function pay(changes: Changes, id: string, amount: Micros, at: number): Promise<void> {
+  const session = await changes.get('Session', id);
+  if (session) tally(changes, session, amount, at);
+  await charge(changes, id, amount);
 }
 
 async function charge(changes: Changes, id: string | null, amount: Micros): Promise<void> {

@@ -137,6 +137,24 @@ export class Executor implements OnModuleInit {
           approval: answer.approval,
           reason: answer.reason,
         };
+      case 'challenged': {
+        const pending = {
+          id: answer.id,
+          state: 'pending',
+          action,
+          permission,
+          reason: answer.reason,
+        } as const;
+        const waited = await this.waiter
+          .wait({ caller, input: { id: answer.id, wait: answer.wait / 1000, untilAsked: true } }, visit)
+          // The call stands whether or not it can be followed, so the agent must get its id.
+          .catch(() => undefined);
+        if (!waited) return pending;
+        // A harness uses a clearance as it uses an approval, by asking again.
+        if (waited.runner && waited.approved && request.join) return undefined;
+        const { state, result, approval, reason } = waited;
+        return { ...pending, state, result, approval, reason };
+      }
       case 'denied':
         return { id: answer.id, state: 'denied', action, permission, reason: answer.reason };
       case 'shadowed':

@@ -39,7 +39,7 @@ export class Resumer implements OnApplicationBootstrap {
     this.reaction = new Reaction(
       {
         name: 'resume',
-        types: ['approval.granted', 'action.lost'],
+        types: ['approval.granted', 'challenge.cleared', 'action.lost'],
         concurrency: 32,
         react: (event) => this.react(event),
       },
@@ -55,7 +55,7 @@ export class Resumer implements OnApplicationBootstrap {
 
   private async react(event: Event): Promise<void> {
     const id =
-      event.type === 'approval.granted'
+      event.type === 'approval.granted' || event.type === 'challenge.cleared'
         ? event.facts.about
         : event.type === 'action.lost'
           ? event.facts.id

@@ -1,5 +1,5 @@
 import { Bus } from '@charter/bus';
-import { hasEnded, policy, verbs, type OutputOf, type RequestOf } from '@charter/contracts';
+import { hasEnded, isWaitOver, policy, verbs, type OutputOf, type RequestOf } from '@charter/contracts';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Dispatcher, type Visit } from '../edge/dispatcher.ts';
 import { InFlight } from './in-flight.ts';
@@ -21,12 +21,20 @@ export class Waiter implements OnModuleInit {
     this.dispatcher.handle(verbs.wait, (request, visit) => this.wait(request, visit));
   }
 
-  async wait({ caller, input: { id, wait } }: RequestOf<typeof verbs.wait>, visit: Visit): Promise<Waited> {
+  async wait(
+    { caller, input: { id, wait, untilAsked } }: RequestOf<typeof verbs.wait>,
+    visit: Visit,
+  ): Promise<Waited> {
     const look = (seconds: number): Promise<Waited> =>
-      this.bus.call(verbs.wait, { caller, input: { id, wait: seconds } });
+      this.bus.call(verbs.wait, { caller, input: { id, wait: seconds, untilAsked } });
     const until = performance.now() + wait * 1000;
     let action = await look(0);
-    while (!hasEnded(action) && !visit.hungUp() && !this.inFlight.draining && performance.now() < until) {
+    while (
+      !isWaitOver(action, untilAsked) &&
+      !visit.hungUp() &&
+      !this.inFlight.draining &&
+      performance.now() < until
+    ) {
       const seconds = Math.min(SLICE_SECONDS, Math.max(0, until - performance.now()) / 1000);
       action = (await this.inFlight.unlessDraining(look(seconds))) ?? action;
     }

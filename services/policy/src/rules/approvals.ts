@@ -1,13 +1,11 @@
 import {
   bySession,
-  callOf,
   chainOf,
   lapseOf,
   lineage,
   pauseOf,
   rootFacts,
   ruleOn,
-  shortfallOf,
   spell,
   versionOf,
   type OpenAction,
@@ -20,23 +18,12 @@ import {
   mayDecide,
   Problem,
   type Approvers,
-  type CallRequest,
-  type Claim,
   type Draft,
   type Grant,
   type SettleRequest,
 } from '@charter/contracts';
 import { parsePattern, requestApprovers } from '@charter/permissions';
-import {
-  approversOf,
-  basisOf,
-  checkRoomToWait,
-  deadlineFor,
-  isCurrent,
-  unpinned,
-  type Decided,
-  type Setting,
-} from './calls.ts';
+import { approversOf, checkRoomToWait, isCurrent, type Decided, type Setting } from './calls.ts';
 import { grantId } from './grants.ts';
 import { activeLineage, inactivityOf } from './identity.ts';
 
@@ -169,16 +156,19 @@ function matterOf(setting: Setting, id: string, args: Args | undefined): Matter 
   }
   const action = tree.actions.get(asKind('act', id));
   if (action?.state !== 'pending' || !action.proposal) return undefined;
-  const { id: about, session, permission: scope, definition, observed } = action.call;
-  const { approvers, expiresAt, rule } = action.proposal;
-  const constraints = { rule, call: { id: about, digest: action.repeat.digest ?? '', definition, observed } };
-  return {
-    about,
-    session,
-    approvers,
-    staleness: stalenessOf(setting, action, args),
-    terms: { scope, constraints, expiresAt },
+  const { id: about, session } = action.call;
+  const { approvers } = action.proposal;
+  return { about, session, approvers, staleness: stalenessOf(setting, action, args), terms: termsOf(action) };
+}
+
+/** What a grant for this one call says. */
+export function termsOf({ call, proposal, repeat }: OpenAction): Matter['terms'] {
+  const { id, permission: scope, definition, observed } = call;
+  const constraints = {
+    rule: proposal?.rule,
+    call: { id, digest: repeat.digest ?? '', definition, observed },
   };
+  return { scope, constraints, expiresAt: proposal?.expiresAt ?? 0 };
 }
 
 /** Gives the id of what was decided, or a refusal. A refusal may have something to record too. */
@@ -225,52 +215,4 @@ export function decideSettlement(
   };
   const facts = { about, grant: grant.id, charter, signed: signing.sign(JSON.stringify(grant)) };
   return { drafts: [{ type: 'approval.granted', by, content, facts }], reply: about };
-}
-
-function differenceOf(
-  { call, repeat }: OpenAction,
-  now: CallRequest['call'],
-  digest: string,
-): string | undefined {
-  if (now.definition !== call.definition) return 'The action was redefined while it waited.';
-  const names = new Set([...Object.keys(call.observed ?? {}), ...Object.keys(now.observed ?? {})]);
-  const moved = [...names].filter((name) => call.observed?.[name] !== now.observed?.[name]);
-  if (moved.length > 0) return `What the approver saw has changed: ${moved.join(', ')}.`;
-  const unchanged =
-    digest === repeat.digest && now.permission === call.permission && now.price === call.price;
-  return unchanged ? undefined : 'The call is no longer the one that was approved.';
-}
-
-/** Lets one attempt send an approved action, provided that nothing it rests on has changed. */
-export function decideClaim(
-  setting: Setting,
-  id: string,
-  request: CallRequest,
-  digest: string,
-): Decided<Claim | null> {
-  const { tree, control, now } = setting;
-  const action = tree.actions.get(id);
-  if (action?.state !== 'approved' || !action.approval) return { drafts: [], reply: null };
-  const { call, approval } = action;
-  const line = lineage(tree, call.session);
-  const by = bySession(tree, call.session);
-  const staleness =
-    differenceOf(action, request.call, digest) ??
-    stalenessOf(setting, action, request.args) ??
-    unpinned(control, request) ??
-    pauseOf(control, by.workspace, line) ??
-    shortfallOf(line, call.price);
-  if (staleness) return { drafts: [lapsed(setting, id, staleness)], reply: null };
-
-  const facts = {
-    ...callOf(call),
-    ...basisOf(control, line.at(-1)?.agent ?? '', action.proposal?.rule),
-    grant: approval.grant,
-    approval: asKind('apr', id),
-    deadline: deadlineFor(request, now),
-  };
-  return {
-    drafts: [{ type: 'action.authorised', by, causes: [facts.approval], facts }],
-    reply: { answer: 'authorised', id, grant: approval.signed },
-  };
 }

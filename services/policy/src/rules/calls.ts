@@ -2,6 +2,7 @@ import {
   assess,
   bySession,
   callOf,
+  canDeliberate,
   integrationIn,
   lineage,
   pauseOf,
@@ -84,7 +85,7 @@ export function checkRoomToWait(tree: Tree): void {
   }
 }
 
-function isCovered(limits: Limits, counted: Limits): boolean {
+export function isCovered(limits: Limits, counted: Limits): boolean {
   return limits.every(({ limit }) =>
     counted.some((one) => one.limit.id === limit.id && one.limit.max === limit.max),
   );
@@ -151,7 +152,11 @@ export function decideCall(
   if (verdict.decision === 'approve') {
     checkRoomToWait(tree);
     const approvers = approversOf(tree, verdict.approvers);
-    const proposed = { reason, approvers, expiresAt: now + control.charter.approvalTimeout, overLimit };
+    const { approvalTimeout, dialectic } = control.charter;
+    const { grounds } = verdict;
+    const challenge =
+      grounds && canDeliberate(control.charter) ? { deadline: now + dialectic.deadline } : undefined;
+    const proposed = { reason, approvers, expiresAt: now + approvalTimeout, overLimit, grounds, challenge };
     return {
       drafts: [
         {
@@ -161,7 +166,9 @@ export function decideCall(
           facts: { ...recorded(), ...known.repeat(true), ...proposed },
         },
       ],
-      reply: { answer: 'pending', id, approval: asKind('apr', id), reason },
+      reply: challenge
+        ? { answer: 'challenged', id, reason, wait: dialectic.wait }
+        : { answer: 'pending', id, approval: asKind('apr', id), reason },
     };
   }
 

@@ -2,6 +2,7 @@ import { lapseOf, lineage, rootFacts, versionOf, type OpenAction } from '@charte
 import { byService, type Draft } from '@charter/contracts';
 import { expiryOf, lapsed, requestStalenessOf } from './approvals.ts';
 import type { Setting } from './calls.ts';
+import { decideOverdue } from './challenges.ts';
 
 /** Keeps one append small. What is left over is still due, so the next sweep records it. */
 const MOST_AT_ONCE = 2_000;
@@ -38,7 +39,7 @@ export function decideLapses(setting: Setting, deadBefore = -Infinity): Draft[] 
       lost('The gateway stopped before it recorded an outcome.');
     else if (isWaiting(action)) {
       const expiry = expiryOf(setting, action);
-      if (expiry) drafts.push(lapsed(setting, id, expiry));
+      drafts.push(...(expiry ? [lapsed(setting, id, expiry)] : decideOverdue(setting, action)));
     }
   }
 

@@ -110,6 +110,18 @@ CREATE TABLE "Usage" (
     CONSTRAINT "Usage_pkey" PRIMARY KEY ("id")
 );
 
+-- CreateTable
+CREATE TABLE "Challenge" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "workspace" TEXT COLLATE "C" NOT NULL,
+    "at" DOUBLE PRECISION NOT NULL,
+    "grounds" TEXT COLLATE "C" NOT NULL,
+    "route" TEXT COLLATE "C" NOT NULL,
+    "approved" BOOLEAN,
+
+    CONSTRAINT "Challenge_pkey" PRIMARY KEY ("id")
+);
+
 -- CreateIndex
 CREATE INDEX "Action_workspace_at_id_idx" ON "Action"("workspace", "at", "id");
 
@@ -154,3 +166,6 @@ CREATE INDEX "Due_at_idx" ON "Due"("at");
 
 -- CreateIndex
 CREATE INDEX "Usage_period_level_workspace_id_idx" ON "Usage"("period", "level", "workspace", "id");
+
+-- CreateIndex
+CREATE INDEX "Challenge_workspace_at_idx" ON "Challenge"("workspace", "at");

@@ -96,6 +96,16 @@ CREATE TABLE "Usage" (
     "spent" REAL NOT NULL
 );
 
+-- CreateTable
+CREATE TABLE "Challenge" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "workspace" TEXT NOT NULL,
+    "at" REAL NOT NULL,
+    "grounds" TEXT NOT NULL,
+    "route" TEXT NOT NULL,
+    "approved" BOOLEAN
+);
+
 -- CreateIndex
 CREATE INDEX "Action_workspace_at_id_idx" ON "Action"("workspace", "at", "id");
 
@@ -140,3 +150,6 @@ CREATE INDEX "Due_at_idx" ON "Due"("at");
 
 -- CreateIndex
 CREATE INDEX "Usage_period_level_workspace_id_idx" ON "Usage"("period", "level", "workspace", "id");
+
+-- CreateIndex
+CREATE INDEX "Challenge_workspace_at_idx" ON "Challenge"("workspace", "at");

@@ -47,6 +47,8 @@ function explanationOf(view: ActionView): string | undefined {
   const wait = `Call the tool \`wait\` with id "${id}"`;
   if (state === 'pending' && hasEnded(view as RecordedAction))
     return 'It is approved. Repeat your own tool call exactly, and it will be allowed once.';
+  if (state === 'pending' && !approval)
+    return `This has not run yet: it is being weighed first. ${reason} ${wait} for the result.`;
   if (state === 'pending')
     return `This has not run yet: it waits for a person's approval (${approval}). ${reason} Charter runs it once it is approved. ${wait} for the result.`;
   if (state === 'running') return `This is still running. ${wait} for the result.`;
