@@ -1,13 +1,26 @@
-import { toDollars, type Call, type Ground, type HarnessFacts, type Micros } from '@charter/contracts';
+import {
+  toDollars,
+  type Call,
+  type Fired,
+  type Ground,
+  type HarnessFacts,
+  type Micros,
+} from '@charter/contracts';
 import { DEFAULT_APPROVERS, judge, LOUDNESS, type Link, type Verdict } from '@charter/permissions';
 import { chainOf, pauseOf } from './chain.ts';
 import type { Control } from './control.ts';
 import { judgeHarnessCall } from './harness.ts';
+import { explain, heed } from './heuristics.ts';
 import type { Session } from './tree.ts';
 import { canDeliberate, describeGround, groundsOf } from './triage.ts';
 
 /** Everything that a call is judged by, besides the charter and the sessions. The log records each of these. */
-export interface Case extends Pick<Call, 'permission' | 'effect' | 'price' | 'harness'> {
+export interface Case extends Pick<Call, 'permission' | 'effect' | 'price' | 'harness' | 'observed'> {
+  action?: string;
+  /** The other system has yet to be read, so only a denial that is certain without it counts. */
+  unobserved?: boolean;
+  /** When a call that has waited was first decided. A heuristic that held it then still holds it. */
+  askedAt?: number;
   args: Record<string, unknown>;
   now: number;
   overLimit?: boolean;
@@ -18,17 +31,48 @@ export interface Case extends Pick<Call, 'permission' | 'effect' | 'price' | 'ha
 export interface Assessment extends Verdict {
   /** Set where nothing else stands between the call and `auto`, so that a ruling could clear it. */
   grounds?: Ground[];
+  /** The heuristics that matched, whether or not they prevailed. */
+  heuristics?: Fired[];
 }
 
 export type Actor = Pick<Session, 'agent' | 'permissions' | 'granted' | 'budget' | 'spent' | 'authority'>;
 
 /** What the written rules and triage say about a call. A ruling can only remove what triage added. */
 export function ruleOn(control: Control, workspace: string, line: readonly Actor[], call: Case): Assessment {
-  const verdict = asWritten(control, workspace, line, call);
-  if (verdict.decision === 'deny') return verdict;
-  const grounds = groundsOf(control.charter, workspace, verdict, call).filter(
-    ({ id }) => !call.cleared?.includes(id),
-  );
+  const written = asWritten(control, workspace, line, call);
+  if (written.decision === 'deny') return written;
+  const heeded = heed(control, workspace, line, call);
+  if (!heeded) return triaged(control, workspace, written, call);
+  const { fired, deciding } = heeded;
+  const verdict = { ...written, heuristics: fired };
+  switch (deciding[0]?.heuristic.effect) {
+    case 'deny':
+      return refuse(verdict, explain(deciding));
+    case 'approve': {
+      const asked = ask(verdict, explain(deciding), verdict.rule ? [verdict.rule] : []);
+      return triaged(control, workspace, asked, call);
+    }
+    default: {
+      const matched = deciding.map(({ heuristic: { id, text } }): Ground => ({
+        id,
+        kind: 'heuristic',
+        text,
+      }));
+      return triaged(control, workspace, verdict, call, matched);
+    }
+  }
+}
+
+function triaged(
+  control: Control,
+  workspace: string,
+  verdict: Verdict,
+  call: Case,
+  matched: readonly Ground[] = [],
+): Assessment {
+  const grounds = groundsOf(control.charter, workspace, verdict, call)
+    .concat(matched)
+    .filter(({ id }) => !call.cleared?.includes(id));
   const [first] = grounds;
   if (!first) return verdict;
   const clearable = verdict.decision === 'auto';
@@ -95,7 +139,7 @@ export function shortfallOf(line: readonly Actor[], price: Micros): string | und
     : undefined;
 }
 
-export function refuse({ grounds, ...verdict }: Assessment, reason: string): Verdict {
+export function refuse({ grounds, ...verdict }: Assessment, reason: string): Assessment {
   return { ...verdict, decision: 'deny', rule: undefined, reason };
 }
 

@@ -37,6 +37,7 @@ export function evolveTree(tree: Tree, event: Event): Tree {
         overLimit,
         rule,
         charter,
+        at: event.at,
       };
       const { id, grounds = [], challenge } = event.facts;
       if (challenge) actionIn(tree, id).challenge = { ...challenge, grounds: grounds.map((one) => one.id) };

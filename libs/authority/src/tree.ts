@@ -41,7 +41,7 @@ export interface OpenAction {
   state: 'pending' | 'approved' | 'running' | 'unknown';
   /** Of the event that holds its arguments. */
   revision: number;
-  proposal?: Proposed & { rule?: string; charter: number };
+  proposal?: Proposed & { rule?: string; charter: number; at: number };
   /** While the dialectic has it. */
   challenge?: { grounds: string[]; deadline: number };
   /** Set where a ruling, and no person, stands behind `approval`. */

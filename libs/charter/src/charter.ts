@@ -1,4 +1,4 @@
-import type { IntegrationConfig } from '@charter/connectors/definitions';
+import type { ActionOutline, IntegrationConfig } from '@charter/connectors/definitions';
 import type { Constitution } from '@charter/constitution';
 import type { Tier } from '@charter/contracts';
 import type { Rule } from '@charter/permissions';
@@ -63,6 +63,7 @@ export interface Integration {
   digest: string;
   /** Whether the organisation shares it, or this workspace added it. */
   shared: boolean;
+  actions: Record<string, ActionOutline>;
 }
 
 export interface Workspace {

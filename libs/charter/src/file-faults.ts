@@ -1,7 +1,7 @@
 import { filesOf } from '@charter/connectors/definitions';
 import { LIMITS } from '@charter/contracts';
 import type { Charter, Files } from './charter.ts';
-import { type Fault, nearest } from './fault.ts';
+import type { Fault } from './fault.ts';
 import { CHARTER_FILE, isSafePath, MAX_FILES, placeOf, SAFE_PATH_ADVICE } from './layout.ts';
 
 /** Faults that stop a set of files from being read as a charter at all. */
@@ -38,7 +38,6 @@ export function checkPaths(files: Files): Fault[] {
 /** Files that the charter has no use for, which would otherwise be ignored without a word. */
 export function checkContents(files: Files, charter: Charter): Fault[] {
   const workspaces = Object.values(charter.workspaces);
-  const agents = workspaces.flatMap((workspace) => Object.keys(workspace.agents));
   const named = new Set(
     workspaces.flatMap(({ integrations }) =>
       Object.values(integrations).flatMap(({ config }) => filesOf(config)),
@@ -47,16 +46,8 @@ export function checkContents(files: Files, charter: Charter): Fault[] {
   return Object.keys(files).flatMap((file): Fault[] => {
     if (named.has(file)) return [];
     const place = placeOf(file);
-    if (place !== file) {
-      const suggestion = place ? `Name it ${place}.` : 'Leave it out.';
-      return [{ file, line: 1, message: 'This file is no part of a charter.', suggestion }];
-    }
-    const agent = /^agents\/([^/]+)\//.exec(file)?.[1];
-    if (agent === undefined || agents.includes(agent)) return [];
-    const near = nearest(agent, agents);
-    const suggestion = near
-      ? `Did you mean agents/${near}?`
-      : `Add the agent to ${CHARTER_FILE}, or remove its folder.`;
-    return [{ file, line: 1, message: `There is no agent "${agent}".`, suggestion }];
+    if (place === file) return [];
+    const suggestion = place ? `Name it ${place}.` : 'Leave it out.';
+    return [{ file, line: 1, message: 'This file is no part of a charter.', suggestion }];
   });
 }

@@ -2,6 +2,7 @@ import {
   BUILT_IN,
   filesOf,
   type IntegrationConfig,
+  outlinesOf,
   permissionPatterns,
   secretsOf,
 } from '@charter/connectors/definitions';
@@ -25,6 +26,8 @@ const SERVICES: Record<string, string[]> = {
   harness: HARNESS_VERBS.map((verb) => `harness:${verb}:*`),
   memory: ['memory:read:*', 'memory:write:*'],
 };
+
+export const SERVICE_NAMES = Object.keys(SERVICES);
 
 /** Resolves the organisation's integrations once, and each workspace's on top of them. */
 export class Integrations {
@@ -77,9 +80,11 @@ export class Integrations {
       if (!this.secrets.has(secret)) this.secrets.set(secret, { key, what: `the secret "${secret}"`, path });
     }
     const contents = filesOf(config).map((file) => own(this.files, file));
-    const integration = { config, digest: digest([stringify(config), contents]), shared };
+    const patterns = this.patternsOf(path, name, config);
+    const actions = patterns ? outlinesOf(name, config, this.files) : {};
+    const integration = { config, digest: digest([stringify(config), contents]), shared, actions };
     // A definition that is at fault accepts any rule, so that one mistake is reported once.
-    return { integration, patterns: this.patternsOf(path, name, config) ?? [`${name}:*:*`] };
+    return { integration, patterns: patterns ?? [`${name}:*:*`] };
   }
 
   private patternsOf(path: Path, name: string, config: IntegrationConfig): string[] | undefined {

@@ -8,6 +8,7 @@ import { CHARTER_FILE } from './layout.ts';
 import { resolveModels } from './models.ts';
 import { checkDistinct, checkKnown, claimsOf } from './names.ts';
 import { resolvePeople, Roles } from './people.ts';
+import { addPersonas, checkFolderNames, namesIn } from './personas.ts';
 import { charterSchema, type Written, type WrittenWorkspace } from './schema/index.ts';
 import { checkShape } from './shape.ts';
 import { type Path, Source } from './source.ts';
@@ -73,14 +74,17 @@ export function parseCharter(files: Files): { charter: Charter } | { faults: Fau
 
   const source = new Source(files[CHARTER_FILE] ?? '');
   const written = checkShape(source, charterSchema);
+  const resolved = written && resolve(source, written, files);
   const { constitution, faults: misread } = parseConstitution(files, {
     heuristicTokens: written?.prompt?.heuristic_tokens,
+    names: resolved && namesIn(resolved.workspaces, files),
   });
-  const charter = written && { ...resolve(source, written, files), constitution };
+  const charter = resolved && { ...resolved, constitution };
   const faults = source.faults.toSorted((one, other) => one.line - other.line);
   faults.push(...misread.slice(0, 100));
-  if (charter) faults.push(...checkContents(files, charter));
+  if (charter) faults.push(...checkContents(files, charter), ...checkFolderNames(charter.workspaces, files));
   if (!charter || faults.length > 0) return { faults };
+  addPersonas(charter.workspaces, files);
   const { tests, faults: mistested } = parseTests(files, charter);
   if (mistested.length > 0) return { faults: mistested };
   // What is used now is then exactly what comes back from the log later.

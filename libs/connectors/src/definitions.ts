@@ -1,7 +1,8 @@
 import { unescape } from 'node:querystring';
 import { domainToASCII } from 'node:url';
 import { Problem } from '@charter/contracts';
-import { type Files, permissionOf, specsOf } from './definitions/actions.ts';
+import type { ActionDefinition } from './connector.ts';
+import { type Files, hasEffect, permissionOf, specsOf } from './definitions/actions.ts';
 import type { IntegrationConfig } from './definitions/schema.ts';
 import { patternOf } from './definitions/template.ts';
 
@@ -25,11 +26,31 @@ export function secretsOf(config: IntegrationConfig): string[] {
   return [...new Set('secret' in config && config.secret ? [config.secret, ...names] : names)];
 }
 
+/** What is known of an action without reaching the other system. */
+export type ActionOutline = Pick<ActionDefinition, 'pattern' | 'effect' | 'price'>;
+
+/** By the action's own name. An MCP server may turn out to have more. */
+export function outlinesOf(
+  name: string,
+  config: IntegrationConfig,
+  files: Files,
+): Record<string, ActionOutline> {
+  const outlines = Object.entries(specsOf(config, files).actions).map(
+    ([action, spec]): [string, ActionOutline] => [
+      action,
+      {
+        pattern: patternOf(permissionOf(name, action, spec)),
+        effect: hasEffect(spec),
+        price: spec.price ?? 0,
+      },
+    ],
+  );
+  return Object.fromEntries(outlines);
+}
+
 /** Patterns that cover all that the integration's actions can ask for. Throws a `Problem` for a bad definition. */
 export function permissionPatterns(name: string, config: IntegrationConfig, files: Files): string[] {
-  const patterns = Object.entries(specsOf(config, files).actions).map(([action, spec]) =>
-    patternOf(permissionOf(name, action, spec)),
-  );
+  const patterns = Object.values(outlinesOf(name, config, files)).map(({ pattern }) => pattern);
   return [...new Set(config.kind === 'mcp' ? [...patterns, `${name}:call:*`] : patterns)];
 }
 

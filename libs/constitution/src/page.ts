@@ -13,28 +13,31 @@ export interface Naming {
   given?: string;
 }
 
-const NAME = /^[\p{L}\p{N}][\p{L}\p{N}\p{M}_.-]{0,79}$/u;
+const NAME = /^[a-z\d][\w.-]{0,79}$/;
 
 export function fingerprint(text: string, length = 12): string {
   return createHash('sha256').update(text).digest('hex').slice(0, length);
 }
 
-function wordsIn(text: string): string[] {
-  return (
-    text
-      .normalize('NFC')
-      .toLowerCase()
-      .replace(/['’]/g, '')
-      .match(/[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu) ?? []
-  );
+export function wordsIn(text: string): string[] {
+  const plain = text
+    .normalize('NFKD')
+    .toLowerCase()
+    .replace(/['’\u0300-\u036f]/g, '');
+  return plain.match(/[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu) ?? [];
 }
 
 /** From the title, or else from the words. Neither depends on where the entry stands, or on its markup. */
 function derivedName({ entry, text }: Naming): string {
   const words = wordsIn(entry.title ?? text);
-  const slug = (count: number): string => [...words.slice(0, count).join('-')].slice(0, 60).join('');
-  if (words.length > 0 && words.length <= (entry.title ? 8 : 6)) return slug(8);
-  return [slug(5), fingerprint(words.join(' ') || text, 4)].filter(Boolean).join('-');
+  const spelt = words.filter((word) => /^[a-z\d]{1,24}$/.test(word));
+  const whole =
+    spelt.length === words.length && words.length <= (entry.title ? 8 : 6) && spelt.join('-').length <= 64;
+  if (whole && words.length > 0) return spelt.join('-');
+  return [...spelt.slice(0, 5), fingerprint(words.join(' ') || text, 4)]
+    .join('-')
+    .slice(-64)
+    .replace(/^-/, '');
 }
 
 /** One Markdown file being read. */
@@ -98,7 +101,7 @@ export class Page {
     const explicit = namings.map(({ entry, given }) => {
       const written = given ?? EXPLICIT_ID.exec(this.visible.slice(entry.start, entry.end))?.[1];
       if (written === undefined) return undefined;
-      const lower = written.normalize('NFC').toLowerCase();
+      const lower = written.toLowerCase();
       const name = lower.startsWith(prefix) ? lower.slice(prefix.length) : lower;
       const earlier = taken.get(name);
       if (!NAME.test(name))

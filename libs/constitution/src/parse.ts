@@ -1,4 +1,5 @@
 import { type Constitution, DEFAULT_HEURISTIC_TOKENS, type Fault, HEURISTICS_FILE } from './constitution.ts';
+import { checkHeuristic, type Names } from './check.ts';
 import { readHeuristics } from './heuristics.ts';
 import { readPlain, readPrinciples, readSkill, readSoul } from './principles.ts';
 
@@ -7,12 +8,14 @@ const PLACE = /^(?:(domains|agents|skills)\/([^/]+)\/)?(VALUES|HEURISTICS|SOUL|I
 
 export interface Setting {
   heuristicTokens?: number;
+  /** What the charter defines. Left out, a heuristic may name anything. */
+  names?: Names;
 }
 
 /** Reads the constitution's files out of a charter folder's, and passes over the others. */
 export function parseConstitution(
   files: Readonly<Record<string, string>>,
-  { heuristicTokens = DEFAULT_HEURISTIC_TOKENS }: Setting = {},
+  { heuristicTokens = DEFAULT_HEURISTIC_TOKENS, names }: Setting = {},
 ): { constitution: Constitution; faults: Fault[] } {
   const faults: Fault[] = [];
   const constitution: Constitution = {
@@ -38,7 +41,13 @@ export function parseConstitution(
       const suggestion = 'Name the folder with up to 64 letters, digits, ".", "_" and "-".';
       faults.push({ file, line: 1, message: `"${name}" cannot be a name.`, suggestion });
     } else if (file === HEURISTICS_FILE) {
-      const { heuristics, notes } = readHeuristics(text, faults);
+      const { heuristics, notes, lines } = readHeuristics(text, faults);
+      for (const [index, heuristic] of heuristics.entries()) {
+        for (const { field, ...fault } of checkHeuristic(heuristic, names)) {
+          const at = lines[index]!;
+          faults.push({ file, line: at[field] ?? at.scope ?? at.action ?? 1, ...fault });
+        }
+      }
       Object.assign(constitution, { heuristics, heuristicNotes: notes });
     } else if (file === 'VALUES.md') constitution.values = readPrinciples(file, text, 'value:', faults);
     else if (folder === 'domains')
@@ -49,6 +58,7 @@ export function parseConstitution(
     else if (kind === 'IDENTITY') personas[name] = { ...personas[name], identity: readPlain(file, text) };
   }
   faults.push(...overrides(constitution));
+  faults.sort((one, other) => one.file.localeCompare(other.file, 'en') || one.line - other.line);
   return { constitution, faults };
 }
 

@@ -35,6 +35,7 @@ export {
   type RecordedAction,
 } from './verbs/actions.ts';
 export type { GraphEdge, GraphNode, QueueItem, QueueKind, Settlement } from './verbs/decisions.ts';
+export type { Drift, DriftChange } from './verbs/constitution.ts';
 export type { HeldPermission, WorkBrief } from './verbs/sessions.ts';
 export type { InputOf, OutputOf, Verb, VerbRequest } from './verbs/verb.ts';
 export * from './tokens.ts';

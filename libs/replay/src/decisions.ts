@@ -45,7 +45,7 @@ export function decidedBy(replay: Replay, entry: Entry): DecidedAction | undefin
   if (!decision || !tree) return undefined;
   const { event, content } = entry as Entry<Deciding['type']>;
   const { facts } = event;
-  const { permission, effect, price, harness } = facts;
+  const { action, permission, effect, price, observed, harness } = facts;
   const overLimit = 'overLimit' in facts ? facts.overLimit : undefined;
   return {
     event,
@@ -53,7 +53,17 @@ export function decidedBy(replay: Replay, entry: Entry): DecidedAction | undefin
     control: replay.controlAt(facts.control) ?? replay.control,
     tree,
     line: lineage(tree, facts.session),
-    inputs: { permission, effect, price, harness, args: content?.args ?? {}, now: event.at, overLimit },
+    inputs: {
+      action,
+      permission,
+      effect,
+      price,
+      observed,
+      harness,
+      args: content?.args ?? {},
+      now: event.at,
+      overLimit,
+    },
     hasArgs: content !== undefined,
   };
 }

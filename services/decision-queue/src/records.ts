@@ -15,6 +15,7 @@ import { Projection, ReadModels, type Row } from '@charter/read-models';
 import { Injectable, type OnApplicationBootstrap, type OnModuleInit } from '@nestjs/common';
 import { projectActions } from './rules/actions.ts';
 import { projectChallenges, projectDeliberations } from './rules/challenges.ts';
+import { projectConstitution } from './rules/constitution.ts';
 import { projectDue } from './rules/due.ts';
 import { projectGraph } from './rules/graph.ts';
 import { inTurn } from './rules/projector.ts';
@@ -43,6 +44,7 @@ export class Records implements OnModuleInit, OnApplicationBootstrap {
           projectSessions,
           projectQueue,
           projectGraph,
+          projectConstitution,
           projectDue,
           projectChallenges,
           projectDeliberations,

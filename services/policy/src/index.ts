@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { Administration } from './administration.ts';
 import { Approvals } from './approvals.ts';
 import { Authoriser } from './authoriser.ts';
+import { Constitutions } from './constitutions.ts';
 import { ControlLog } from './control-log.ts';
 import { Founding } from './founding.ts';
 import { Identities } from './identities.ts';
@@ -20,6 +21,7 @@ import { Trees } from './trees.ts';
     Identities,
     Administration,
     Sessions,
+    Constitutions,
     Authoriser,
     Approvals,
     Rulings,

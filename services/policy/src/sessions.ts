@@ -24,10 +24,11 @@ import {
   type RequestOf,
 } from '@charter/contracts';
 import { Journal } from '@charter/event-log';
-import { forbids, parsePermission, reach } from '@charter/permissions';
+import { forbids, reach, type Verdict } from '@charter/permissions';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { ControlLog } from './control-log.ts';
 import { LimitCounter } from './limit-counter.ts';
+import { casesFor, strictestOf } from './rules/can.ts';
 import { activeLineage, asOfNow } from './rules/identity.ts';
 import { decideLapses } from './rules/lapses.ts';
 import { checkVisible, decideEnd, decideSpawn, unfinishedIn } from './rules/sessions.ts';
@@ -119,18 +120,19 @@ export class Sessions implements OnModuleInit {
     return { ...statusOf(control, caller), task: content?.task, ...status };
   }
 
-  /** `can` names no action, so it assumes a free one that the authority of the session's work treats as a change. */
   private async can({ caller, input }: RequestOf<typeof verbs.can>): Promise<OutputOf<typeof verbs.can>> {
     const { workspace } = caller;
-    const { permission, args = {} } = input;
-    const effect = !READING_VERBS.has(parsePermission(permission)[1] ?? '');
+    const { action, args = {} } = input;
     const { decision, rule, reason } = await this.asking(caller, input.agent, (control, line, now) => {
-      const call = { permission: spell(control, workspace, permission), args, now, effect, price: 0 };
-      const verdict = assess(control, workspace, line, call);
+      const permission = spell(control, workspace, input.permission);
+      const cases = casesFor(control, workspace, { permission, action, args, now });
+      const judged = (overLimit?: true): Verdict =>
+        strictestOf(cases.map((call) => assess(control, workspace, line, { ...call, overLimit })));
+      const verdict = judged();
       if (verdict.decision !== 'auto' || verdict.limits.length === 0) return verdict;
       return this.limits
         .wouldFit(control, workspace, verdict.limits)
-        .then((fits) => (fits ? verdict : assess(control, workspace, line, { ...call, overLimit: true })));
+        .then((fits) => (fits ? verdict : judged(true)));
     });
     return { decision, rule: rule?.pattern ?? null, ruleId: rule?.id, reason };
   }
@@ -159,5 +161,3 @@ export class Sessions implements OnModuleInit {
     return this.trees.read(session, ({ state, now }) => answer(control, state, now));
   }
 }
-
-const READING_VERBS = new Set(['read', 'list', 'get', 'search']);

@@ -1,6 +1,10 @@
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import type { Client } from '@charter/client';
 import { EXIT, Failure } from '../exit.ts';
 import { runInForeground } from '../foreground.js';
+import { connect } from '../login/connect.ts';
 import type { Login } from '../login/saved.ts';
 import { record } from '../terminal/layout.ts';
 import { note } from '../terminal/output.ts';
@@ -9,9 +13,14 @@ import type { Call, Handling } from '../verbs/handling.ts';
 /** Our settings hold secrets and the addresses of our stores; the telemetry headers hold a collector's key. */
 const OURS = /^(CHARTER_|OTEL_\w*HEADERS$)/i;
 
-function environmentFor({ url, token }: Login): NodeJS.ProcessEnv {
+function environmentFor({ url, token }: Login, prompt: string): NodeJS.ProcessEnv {
   const others = Object.entries(process.env).filter(([name]) => !OURS.test(name));
-  return { ...Object.fromEntries(others), CHARTER_URL: url, CHARTER_TOKEN: token };
+  return {
+    ...Object.fromEntries(others),
+    CHARTER_URL: url,
+    CHARTER_TOKEN: token,
+    CHARTER_PROMPT_FILE: prompt,
+  };
 }
 
 function programOf({ command }: Call<'spawn'>): string[] {
@@ -26,14 +35,26 @@ async function endUnlessAwaited(client: Client, session: string): Promise<void> 
   note(`See \`charter queue\`. \`charter end ${session}\` ends the session.`);
 }
 
-async function runAsSession({ client, input, credentials }: Call<'spawn'>, words: string[]): Promise<number> {
-  const [program = '', ...args] = words;
-  const { id, token } = await client.spawn(input);
+/** The prompt goes in a file, since it may be longer than an environment variable can be. */
+async function runWithPrompt([program = '', ...args]: string[], login: Login): Promise<number> {
+  const { text } = await connect(login).prompt({});
+  const folder = await mkdtemp(join(tmpdir(), 'charter-'));
+  const file = join(folder, 'prompt.md');
   try {
-    return await runInForeground(program, args, environmentFor({ url: credentials.url, token }));
+    await writeFile(file, text);
+    return await runInForeground(program, args, environmentFor(login, file));
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     throw new Failure(`Could not run "${program}" (${code}). Check its path, and that it is executable.`);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+async function runAsSession({ client, input, credentials }: Call<'spawn'>, words: string[]): Promise<number> {
+  const { id, token } = await client.spawn(input);
+  try {
+    return await runWithPrompt(words, { url: credentials.url, token });
   } finally {
     await endUnlessAwaited(client, id).catch((error: Error) =>
       note(`Session ${id} could not be ended: ${error.message}\nEnd it with \`charter end ${id}\`.`),

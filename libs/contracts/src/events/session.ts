@@ -34,6 +34,14 @@ export interface HarnessFacts {
   barred?: true;
 }
 
+/** A heuristic whose match held for a call. */
+export interface Fired {
+  id: string;
+  effect: 'challenge' | 'approve' | 'deny';
+  /** Its match could not be evaluated, which counts as a match. */
+  doubt?: true;
+}
+
 /** What a decision was made from, besides the call, so that it can be derived again. */
 export interface Basis {
   agent: string;
@@ -44,6 +52,7 @@ export interface Basis {
   semantics: number;
   /** The deciding rule's id. */
   rule?: string;
+  heuristics?: Fired[];
 }
 
 /** How a repeat of the call is recognised. All are keyed digests, so they disclose nothing once erased. */
@@ -93,6 +102,11 @@ export interface SessionFacts {
     session: string;
     parent?: string;
     agent: string;
+    /** The domains whose values its prompt carries. */
+    domains?: string[];
+    skills?: string[];
+    /** A hash of each file that its prompt is made from. */
+    constitution?: Record<string, string>;
     /** The patterns that it was narrowed to. Left out, a root session has its whole profile. */
     permissions?: string[];
     budget: Micros | null;

@@ -145,3 +145,19 @@ export const settle = message<SettleRequest, Settlement>('policy', 'settle', byI
 
 /** Records whatever time, or a change of control, has ended under the root session of `id`. */
 export const sweep = message<{ id: string }, null>('policy', 'sweep', byId);
+
+/** What a prompt is made from. `revision` is that of the event that applied its charter. */
+export interface Briefed {
+  agent: string;
+  domains: string[];
+  skills: string[];
+  /** The agents of its ancestors, whose heuristics bind it too. */
+  about: string[];
+  task?: string;
+  revision: number;
+}
+
+export const briefing = message<
+  { caller: Caller; input: { agent?: string; task?: string; skills?: string[] } },
+  Briefed
+>('policy', 'briefing', { route: ({ caller }) => (caller.kind === 'session' ? rootOf(caller.session) : '') });

@@ -1,6 +1,7 @@
 export { act, actions, catalogue, resolve, wait } from './actions.ts';
 export * from './administration.ts';
 export { approve, queue, rebuild, reject, show, why } from './decisions.ts';
+export * from './constitution.ts';
 export * from './sessions.ts';
 export * from './models.ts';
 export { screen } from './harness.ts';

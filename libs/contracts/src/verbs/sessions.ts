@@ -87,6 +87,7 @@ export const can = verb({
   input: z.strictObject({
     permission: permission.describe('integration:verb:resource'),
     args: args.optional().describe('The arguments that conditions should see'),
+    action: name.optional().describe('The action that would ask for it, if several could'),
     agent: agentOption,
   }),
   output: z.object({
@@ -136,6 +137,7 @@ export const spawn = verb({
     agent: name.describe('The agent to run as'),
     task: prose.min(1).describe('What the session is for'),
     permissions: z.array(permission).max(1_000).optional().describe('Keep only these of the permissions'),
+    skills: z.array(name).max(100).optional().describe("A skill to add to the agent's own"),
     budget: z.number().min(0).max(1e9).optional().describe('Dollars that it and its descendants may spend'),
     timeout: seconds.optional().describe('Seconds that it lasts (default 8 hours)'),
   }),

@@ -65,7 +65,7 @@ export function stalenessOf(
   const expiry = expiryOf(setting, action);
   if (expiry || !proposal) return expiry;
   if (!args) return 'Its arguments were erased.';
-  const facts = { ...call, args, now, overLimit: proposal.overLimit };
+  const facts = { ...call, args, now, askedAt: proposal.at, overLimit: proposal.overLimit };
   const { decision, rule, approvers } = ruleOn(
     control,
     rootFacts(tree).workspace,

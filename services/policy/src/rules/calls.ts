@@ -105,6 +105,9 @@ export function decideCall(
   const { workspace } = rootFacts(tree);
   const line = lineage(tree, call.session);
   const facts = {
+    action: call.action,
+    observed: call.observed,
+    unobserved: request.unobserved,
     permission: call.permission,
     effect: call.effect,
     price: call.price,
@@ -120,7 +123,9 @@ export function decideCall(
   const content = { args };
   const { id } = call;
   const recorded = (): Call & Basis =>
-    Object.assign(callOf(call), basisOf(control, known.agent, verdict.rule?.id));
+    Object.assign(callOf(call), basisOf(control, known.agent, verdict.rule?.id), {
+      heuristics: verdict.heuristics,
+    });
 
   if (!obstacle && isShadowed(setting, call)) {
     const { decision, reason } = verdict;

@@ -11,6 +11,7 @@ import {
   type Session,
   type Tree,
 } from '@charter/authority';
+import { versionsFor } from '@charter/constitution';
 import {
   attribute,
   LIMITS,
@@ -25,6 +26,7 @@ import {
 } from '@charter/contracts';
 import { checkNaming, parsePattern } from '@charter/permissions';
 import { checkAgent } from './administration.ts';
+import { equip } from './briefing.ts';
 import { activeLineage } from './identity.ts';
 
 const DEFAULT_SECONDS = 8 * 3600;
@@ -36,6 +38,7 @@ export interface Spawn {
   agent: string;
   task: string;
   permissions?: string[];
+  skills?: string[];
   /** Dollars. */
   budget?: number;
   /** Seconds. */
@@ -74,6 +77,7 @@ export function decideSpawn(
     if (refusal) throw new Problem('forbidden', refusal);
   }
 
+  const equipment = equip(control, workspace, agent, spawn.skills);
   const expiresAt = Math.min(
     now + Math.ceil((spawn.timeout ?? DEFAULT_SECONDS) * 1000),
     parent?.expiresAt ?? Infinity,
@@ -86,7 +90,8 @@ export function decideSpawn(
     facts: {
       session: spawn.id,
       parent: parent?.id,
-      agent,
+      ...equipment,
+      constitution: versionsFor(control.charter.constitution, equipment),
       permissions: permissions ?? (parent && []),
       budget: budgetFor(spawn, agentOf(control, workspace, agent)?.budget, ancestors),
       expiresAt,

@@ -1,4 +1,4 @@
-import { LIMITS, Problem, type SessionCaller } from '@charter/contracts';
+import { LIMITS, Problem, verbs, type SessionCaller, type Verb } from '@charter/contracts';
 import { toWebRequest } from '@modelcontextprotocol/node';
 import { ProtocolError, ProtocolErrorCode, type CallToolResult } from '@modelcontextprotocol/server';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
@@ -12,7 +12,6 @@ import { isPlainResult } from './results.ts';
 import { answer, type Offering } from './server.ts';
 import { plainCallOf, replyTo } from './short-path.ts';
 import { OFFERS, Tools, type Offer } from './tools.ts';
-import { VERB_TOOLS } from './verb-tools.ts';
 
 const PATH = '/mcp';
 
@@ -90,8 +89,7 @@ export class McpDoor implements OnModuleInit {
   }
 
   private async constitution(visit: Visit): Promise<string> {
-    const prompt = VERB_TOOLS.get('prompt');
-    return prompt ? ((await this.dispatcher.invoke(prompt, {}, visit)) as { text: string }).text : '';
+    return ((await this.dispatcher.invoke(verbs.prompt as Verb, {}, visit)) as { text: string }).text;
   }
 
   /** The SDK would pass an unexpected error's own text to the client. */

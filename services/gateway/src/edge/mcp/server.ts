@@ -43,7 +43,7 @@ async function serverFor(offering: Offering, method: unknown): Promise<Server> {
   server.setRequestHandler('prompts/get', async ({ params }) => {
     if (params.name !== PROMPT.name)
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, `The only prompt is ${PROMPT.name}.`);
-    return { messages: [{ role: 'user', content: { type: 'text', text: await guidance(offering) } }] };
+    return { messages: [{ role: 'user', content: { type: 'text', text: await offering.constitution() } }] };
   });
   return server;
 }
