@@ -56,6 +56,12 @@ services:
     secrets: [{ source: nats-dialectic.url, target: nats.url }, database.url, content.key, secrets.key]
     networks: [inside, default]
 
+  memory:
+    <<: *service
+    command: serve memory --host 0.0.0.0
+    secrets: [{ source: nats-memory.url, target: nats.url }, database.url, content.key, secrets.key]
+    networks: [inside, default]
+
   # For backup and restore: docker compose run --rm -T operator backup - > charter.backup
   operator:
     <<: *service

@@ -9,6 +9,7 @@ resources:
   - policy
   - decision-queue
   - dialectic
+  - memory
 configMapGenerator:
   - name: charter-settings
     literals:

@@ -11,6 +11,11 @@ function timeOrdered(): string {
   return Date.now().toString(36) + randomText(6);
 }
 
+/** When an id from `newId` or `newIdUnder` was made. */
+export function timeOf(id: string): number {
+  return parseInt(id.slice(id.lastIndexOf('_') + 1, -6), 36);
+}
+
 /** An id such as `tok_m5x2k9a1f3hq7z`. */
 export function newId(kind: string): string {
   return `${kind}_${timeOrdered()}`;

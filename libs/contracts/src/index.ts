@@ -40,3 +40,8 @@ export type { HeldPermission, WorkBrief } from './verbs/sessions.ts';
 export type { InputOf, OutputOf, Verb, VerbRequest } from './verbs/verb.ts';
 export * from './tokens.ts';
 export { HARNESS_VERBS, type Need } from './verbs/harness.ts';
+export type * from './events/memory.ts';
+export * as remembering from './messages/memory.ts';
+export * from './messages/rebuild.ts';
+export * from './moment.ts';
+export type { MemoryView } from './verbs/memory.ts';

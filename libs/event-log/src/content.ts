@@ -7,6 +7,11 @@ export abstract class ContentKeys {
   /** The key for reading, or nothing once any process has destroyed it. */
   abstract find(id: string): Promise<Buffer | undefined>;
   abstract destroy(id: string): Promise<void>;
+
+  /** `find` for each id, in order. */
+  findAll(ids: string[]): Promise<(Buffer | undefined)[]> {
+    return Promise.all(ids.map((id) => this.find(id)));
+  }
 }
 
 const NONCE = 12;

@@ -16,6 +16,19 @@ export interface Decider<State> {
   contentKey?(stream: string): string;
 }
 
+/** For a stream whose writer needs to know only how far it goes. */
+export const REVISIONS: Decider<{ revision: number }> = {
+  version: 1,
+  initial: () => ({ revision: -1 }),
+  evolve: (_, { revision }) => ({ revision }),
+};
+
+/** A content key and its name. */
+export interface Sealing {
+  id: string;
+  bytes: Buffer;
+}
+
 /** One command's turn at a stream. What it records is appended whole, or the command runs again. */
 export interface Turn<State> {
   /** Includes what this turn has recorded so far. */
@@ -23,7 +36,8 @@ export interface Turn<State> {
   readonly now: number;
   /** The stream's content key. */
   readonly key: Buffer;
-  record(drafts: readonly Draft[]): void;
+  /** `sealing` is for content that must be erasable apart from the rest of its stream. */
+  record(drafts: readonly Draft[], sealing?: Sealing): void;
   /** Finds something closed, in memory or on disk. */
   closed<Value>(key: string): Promise<Value | undefined>;
 }

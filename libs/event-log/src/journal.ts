@@ -32,13 +32,22 @@ export class Journal {
 
   /** The event that a stream and revision cite, with its content. */
   async entry<Type extends EventType>(stream: string, revision: number): Promise<Entry<Type>> {
-    const [record] = await this.store.read(stream, revision, 1);
-    if (!record) throw new Error(`Stream ${stream} has no event ${revision}`);
-    const event = decode(record) as Event<Type>;
-    const { sealed } = event as Event;
-    const key = sealed && (await this.keys.find(sealed.key));
-    if (!sealed || !key || !record.content) return { event };
-    return { event, content: openContent(key, record.content, sealed.digest) as ContentOf<Type> };
+    const [entry] = await this.entries(stream, revision, 1);
+    if (!entry) throw new Error(`Stream ${stream} has no event ${revision}`);
+    return entry as Entry<Type>;
+  }
+
+  /** One page of a stream, with its content. */
+  async entries(stream: string, from: number, limit: number): Promise<Entry[]> {
+    const records = await this.store.read(stream, from, limit);
+    const events = records.map(decode);
+    const ids = [...new Set(events.flatMap(({ sealed }) => sealed?.key ?? []))];
+    const keys = new Map((await this.keys.findAll(ids)).map((key, at) => [ids[at], key]));
+    return events.map((event, at) => {
+      const [key, bytes] = [keys.get(event.sealed?.key), records[at]?.content];
+      if (!event.sealed || !key || !bytes) return { event };
+      return { event, content: openContent(key, bytes, event.sealed.digest) as ContentOf<EventType> };
+    });
   }
 
   async readAll(after: Position, limit: number, types?: readonly EventType[]): Promise<Page<Event>> {

@@ -2,7 +2,7 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import { LIMITS, Problem, type Draft } from '@charter/contracts';
 import { currentTraceparent, span, withTraceparent } from '@charter/telemetry';
 import { LRUCache } from 'lru-cache';
-import type { Command, Decider, Turn, View } from './decider.ts';
+import type { Command, Decider, Sealing, Turn, View } from './decider.ts';
 import { encode } from './envelope.ts';
 import { ArchiveLost, FoldedStream, type Source } from './folded-stream.ts';
 import type { Journal } from './journal.ts';
@@ -147,9 +147,13 @@ export class Streams<State> {
         return context.at;
       },
       key,
-      record(drafts: readonly Draft[]): void {
+      record(drafts: readonly Draft[], sealing?: Sealing): void {
         for (const draft of drafts) {
-          const { event, record } = encode(draft, folded.head, context);
+          const { event, record } = encode(
+            draft,
+            folded.head,
+            sealing ? { ...context, key: sealing } : context,
+          );
           evolving = true;
           folded.apply(event, record.hash);
           evolving = false;

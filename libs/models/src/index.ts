@@ -1,3 +1,4 @@
+export { Embedder } from './embedder.ts';
 export { asData, DATA_NOTICE } from './marked-data.ts';
 export { addSpend, ModelFailure, NO_SPEND, type Spend } from './spend.ts';
 export {

@@ -1,4 +1,5 @@
 import { stemmer } from 'stemmer';
+import { SYNONYMS } from './synonyms.ts';
 import { FRAMING_WORDS, FUNCTION_WORDS, IRREGULAR } from './words.ts';
 
 const SPACELESS = String.raw`\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
@@ -14,6 +15,8 @@ const HUMP = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
 const LONGEST_WORD = 64;
 const MOST_QUERY_TERMS = 128;
 const FRAMING_WEIGHT = 0.3;
+/** People name what they want first, and then give details. */
+const FADE_PER_TERM = 0.03;
 
 /** Porter turns `deploy` into `deploi` but `deployment` into `deploy`, so the two endings are made one. */
 function stem(word: string): string {
@@ -21,6 +24,15 @@ function stem(word: string): string {
 }
 
 const FRAMING = new Set(FRAMING_WORDS.map(stem));
+
+const ALIKE = new Map<string, string[]>();
+for (const group of SYNONYMS.map((words) => words.map(stem))) {
+  for (const term of group) ALIKE.set(term, [...(ALIKE.get(term) ?? []), ...group]);
+}
+
+export function synonymsOf(term: string): readonly string[] {
+  return ALIKE.get(term) ?? [];
+}
 
 /** In lower case and without accents. `readFile` is itself and both halves. Scripts without spaces give letters and pairs. */
 export function wordsOf(text: string): string[] {
@@ -60,7 +72,7 @@ export function queryOf(text: string): Query {
   const query = new Map<string, number>();
   for (const term of termsOf(text)) {
     if (query.size === MOST_QUERY_TERMS) break;
-    const weight = FRAMING.has(term) ? FRAMING_WEIGHT : 1;
+    const weight = (FRAMING.has(term) ? FRAMING_WEIGHT : 1) / (1 + FADE_PER_TERM * query.size);
     query.set(term, Math.hypot(query.get(term) ?? 0, weight));
   }
   return query;

@@ -1,4 +1,4 @@
-import type { Query } from './terms.ts';
+import { synonymsOf, type Query } from './terms.ts';
 
 /** A posting packs a slot and a count into one small integer. */
 const COUNT_BITS = 6;
@@ -6,6 +6,9 @@ const MOST_COUNT = 2 ** COUNT_BITS - 1;
 /** Terms that begin with the same letters may be forms of one word. */
 const FAMILY = 4;
 const KINSHIP = 0.8;
+const SYNONYMY = 0.5;
+/** What the other forms and synonyms of a query's term add to its best match in a text. */
+const ECHO = 0.5;
 
 /** The two constants of BM25. */
 export interface Tuning {
@@ -80,12 +83,8 @@ export class TextIndex {
     const best = indexes.map(({ lengths }) => new Float32Array(lengths.length));
 
     for (const [asked, weight] of query) {
-      const family = familyOf(asked) ?? '';
-      const kin = new Set([asked, ...indexes.flatMap(({ families }) => families.get(family) ?? [])]);
       const exact = holders(asked);
-      for (const term of kin) {
-        const closeness = kinship(asked, term);
-        if (closeness === 0) continue;
+      for (const [term, closeness] of TextIndex.relatives(indexes, asked)) {
         // A rare relative must not count for more than the word itself.
         const held = Math.max(exact, holders(term));
         const worth =
@@ -96,15 +95,26 @@ export class TextIndex {
             const slot = posting >> COUNT_BITS;
             const count = posting & MOST_COUNT;
             const score = Math.fround((worth * count) / (count + base + perTerm * lengths[slot]!));
-            if (score <= soFar[slot]!) continue;
-            total[slot]! += score - soFar[slot]!;
-            soFar[slot] = score;
+            const gain = Math.max(0, score - soFar[slot]!);
+            total[slot]! += gain + ECHO * (score - gain);
+            soFar[slot]! += gain;
           }
         });
       }
       for (const soFar of best) soFar.fill(0);
     }
     return scores;
+  }
+
+  /** The terms that may stand for this one, and how closely. */
+  private static relatives(indexes: readonly TextIndex[], asked: string): Map<string, number> {
+    const relatives = new Map(synonymsOf(asked).map((term) => [term, SYNONYMY]));
+    const family = familyOf(asked) ?? '';
+    for (const term of indexes.flatMap(({ families }) => families.get(family) ?? [])) {
+      const closeness = kinship(asked, term);
+      if (closeness > (relatives.get(term) ?? 0)) relatives.set(term, closeness);
+    }
+    return relatives.set(asked, 1);
   }
 
   private introduce(term: string): number[] {

@@ -4,7 +4,7 @@ import { Problem } from '@charter/contracts';
 import { ContentKeys } from '@charter/event-log';
 import { LRUCache } from 'lru-cache';
 import type { Keyring } from './keyring.ts';
-import { PAGE, type Rows } from './rows.ts';
+import { PAGE, type Row, type Rows } from './rows.ts';
 
 export class WrappedKeys extends ContentKeys {
   private readonly rows: Rows;
@@ -29,16 +29,23 @@ export class WrappedKeys extends ContentKeys {
     return key;
   }
 
-  /** Only a tombstone means erased. A key that is simply absent means that this is the wrong vault. */
   async find(id: string): Promise<Buffer | undefined> {
-    const [row] = await this.rows.find('content', [id]);
-    if (!row) {
+    return (await this.findAll([id]))[0];
+  }
+
+  /** Only a tombstone means erased. A key that is simply absent means that this is the wrong vault. */
+  override async findAll(ids: string[]): Promise<(Buffer | undefined)[]> {
+    const rows = new Map<string, Row>();
+    for (let from = 0; from < ids.length; from += PAGE)
+      for (const row of await this.rows.find('content', ids.slice(from, from + PAGE))) rows.set(row.id, row);
+    return ids.map((id) => {
+      const row = rows.get(id);
+      if (row) return row.value ? this.ring.open(row) : undefined;
       throw new Problem(
         'internal',
         `The vault has no key for ${id}. Restore the vault that belongs with this log.`,
       );
-    }
-    return row.value ? this.ring.open(row) : undefined;
+    });
   }
 
   async destroy(id: string): Promise<void> {

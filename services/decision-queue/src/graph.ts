@@ -15,6 +15,7 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Keeper } from './keeper.ts';
 import { Records } from './records.ts';
 import { graphOfAction } from './rules/action-graph.ts';
+import { givenBy, isMemory, withoutText } from './rules/memory-graph.ts';
 import { iso } from './rules/paging.ts';
 
 const MOST_NODES = 500;
@@ -48,12 +49,14 @@ export class Graph implements OnModuleInit {
     const first = await this.records.visible(caller, input.id, await this.find(input.id));
     const nodes = new Map([[input.id, first.node]]);
     const edges: GraphEdge[] = [];
+    // Scopes govern what a session reads, so to one a memory is only a name.
+    const isOpen = (id: string): boolean => caller.kind !== 'session' || !isMemory(id);
     let truncated: true | undefined;
 
     for (let frontier = [first], depth = 0; frontier.length > 0; depth++) {
       const stored = await this.models.prisma.edge.findMany({
         select: { from: true, type: true, to: true },
-        where: { from: { in: frontier.map(({ node }) => node.id) } },
+        where: { from: { in: frontier.map(({ node }) => node.id).filter(isOpen) } },
         orderBy: { id: 'asc' },
         take: MOST_NODES * 4,
       });
@@ -68,7 +71,11 @@ export class Graph implements OnModuleInit {
       for (const { node } of frontier) nodes.set(node.id, node);
       edges.push(...leaving.filter(({ to }) => nodes.has(to)));
     }
-    return { nodes: [...nodes.values()], edges, truncated };
+    return {
+      nodes: [...nodes.values()].map((node) => (isOpen(node.id) ? node : withoutText(node))),
+      edges,
+      truncated,
+    };
   }
 
   /** People, agents and services are only names, so they are found only at the end of an edge, `within` a workspace. */
@@ -82,7 +89,12 @@ export class Graph implements OnModuleInit {
       const graph = row && graphOfAction(row);
       const node = graph?.nodes.find((one) => one.id === id);
       if (!row || !graph || !node) return undefined;
-      const edges = id === row.id ? graph.edges : within ? [] : [{ from: id, type: 'part-of', to: row.id }];
+      const edges =
+        id === row.id
+          ? [...graph.edges, ...(await this.recalled(id, row.session, row.at))]
+          : within
+            ? []
+            : [{ from: id, type: 'part-of', to: row.id }];
       return { node, workspace: row.workspace, session: row.session, edges };
     }
 
@@ -103,6 +115,12 @@ export class Graph implements OnModuleInit {
       trace: row.trace ?? undefined,
       details,
     };
-    return { node, workspace: row.workspace, session: row.session, edges: [] };
+    const edges = row.type === 'session' && !within ? await this.recalled(id, id, Date.now()) : [];
+    return { node, workspace: row.workspace, session: row.session, edges };
+  }
+
+  private async recalled(from: string, session: string, by: number): Promise<GraphEdge[]> {
+    const given = await this.models.prisma.edge.findMany(givenBy(session, by));
+    return [...new Set(given.map(({ to }) => to))].map((to) => ({ from, type: 'used', to }));
   }
 }

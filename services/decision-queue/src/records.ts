@@ -1,14 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { Bus } from '@charter/bus';
-import {
-  ORG,
-  Problem,
-  requireAdministrator,
-  rootOf,
-  sessionStreamOf,
-  verbs,
-  type Caller,
-} from '@charter/contracts';
+import { ORG, Problem, rebuildIn, rootOf, sessionStreamOf, type Caller } from '@charter/contracts';
 import { Journal } from '@charter/event-log';
 import { Lifecycle } from '@charter/hosting';
 import { Projection, ReadModels, type Row } from '@charter/read-models';
@@ -18,6 +10,7 @@ import { projectChallenges, projectDeliberations } from './rules/challenges.ts';
 import { projectConstitution } from './rules/constitution.ts';
 import { projectDue } from './rules/due.ts';
 import { projectGraph } from './rules/graph.ts';
+import { projectMemories } from './rules/memory-graph.ts';
 import { inTurn } from './rules/projector.ts';
 import { projectQueue } from './rules/queue.ts';
 import { projectSessions } from './rules/sessions.ts';
@@ -44,6 +37,7 @@ export class Records implements OnModuleInit, OnApplicationBootstrap {
           projectSessions,
           projectQueue,
           projectGraph,
+          projectMemories,
           projectConstitution,
           projectDue,
           projectChallenges,
@@ -60,10 +54,7 @@ export class Records implements OnModuleInit, OnApplicationBootstrap {
   }
 
   onModuleInit(): void {
-    this.bus.handle(verbs.rebuild, async ({ caller }) => {
-      requireAdministrator(caller, 'rebuild the projections');
-      return { events: await this.projection.rebuild() };
-    });
+    this.bus.handle(rebuildIn('decision-queue'), () => this.projection.rebuild());
   }
 
   onApplicationBootstrap(): void {

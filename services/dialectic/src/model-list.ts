@@ -38,7 +38,7 @@ export class ModelList implements OnModuleInit {
       messages: [{ role: 'user' as const, content: 'Ready?' }],
     };
     try {
-      if (role === 'embedding') await this.models.embed(model, ['ready']);
+      if (role === 'embeddings') await this.models.embed(model, ['ready']);
       else await this.models.answer(model, prompt, z.object({ ready: z.boolean() }));
       return 'ok';
     } catch (error) {

@@ -2,7 +2,10 @@ import { Module } from '@nestjs/common';
 import { Catalogue } from './catalogue/catalogue.ts';
 import { Charters } from './catalogue/charters.ts';
 import { Connections } from './catalogue/connections.ts';
+import { Finder } from './catalogue/finder.ts';
 import { Integrations } from './catalogue/integrations.ts';
+import { Teacher } from './catalogue/teacher.ts';
+import { ComposedVerbs } from './edge/composed-verbs.ts';
 import { Dispatcher } from './edge/dispatcher.ts';
 import { HttpDoor } from './edge/http.ts';
 import { McpDoor } from './edge/mcp/door.ts';
@@ -28,6 +31,9 @@ import { SecretVerbs } from './secrets/secret-verbs.ts';
     Charters,
     Connections,
     Catalogue,
+    Teacher,
+    Finder,
+    ComposedVerbs,
     SecretVerbs,
     InFlight,
     Sender,

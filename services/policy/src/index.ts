@@ -7,6 +7,7 @@ import { ControlLog } from './control-log.ts';
 import { Founding } from './founding.ts';
 import { Identities } from './identities.ts';
 import { LimitCounter } from './limit-counter.ts';
+import { MemoryAccess } from './memory-access.ts';
 import { Outcomes } from './outcomes.ts';
 import { Rulings } from './rulings.ts';
 import { Sessions } from './sessions.ts';
@@ -21,6 +22,7 @@ import { Trees } from './trees.ts';
     Identities,
     Administration,
     Sessions,
+    MemoryAccess,
     Constitutions,
     Authoriser,
     Approvals,

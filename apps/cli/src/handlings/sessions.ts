@@ -9,6 +9,7 @@ import type { Login } from '../login/saved.ts';
 import { record } from '../terminal/layout.ts';
 import { note } from '../terminal/output.ts';
 import type { Call, Handling } from '../verbs/handling.ts';
+import { memoryRows } from './memory.ts';
 
 /** Our settings hold secrets and the addresses of our stores; the telemetry headers hold a collector's key. */
 const OURS = /^(CHARTER_|OTEL_\w*HEADERS$)/i;
@@ -90,7 +91,7 @@ export const request: Handling<'request'> = {
 };
 
 export const status: Handling<'status'> = {
-  render: ({ charter, budget, paused, permissions, ...rest }) =>
+  render: ({ charter, budget, paused, permissions, memories, ...rest }) =>
     record({
       ...rest,
       charter: `version ${charter.version} (${charter.hash.slice(0, 12)})`,
@@ -98,5 +99,6 @@ export const status: Handling<'status'> = {
       budget:
         budget && `$${budget.spent} spent of ${budget.limit === null ? 'no limit' : `$${budget.limit}`}`,
       permissions: permissions?.map(({ rule, ...held }) => held),
+      memories: memories?.length ? memoryRows(memories) : undefined,
     }),
 };

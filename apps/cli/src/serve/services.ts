@@ -5,6 +5,7 @@ export const SERVICES = {
   policy: async () => (await import('@charter/policy')).PolicyModule,
   'decision-queue': async () => (await import('@charter/decision-queue')).DecisionQueueModule,
   dialectic: async () => (await import('@charter/dialectic')).DialecticModule,
+  memory: async () => (await import('@charter/memory')).MemoryModule,
   gateway: async () => (await import('@charter/gateway')).GatewayModule,
 } satisfies Record<string, () => Promise<Type>>;
 

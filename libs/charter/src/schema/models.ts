@@ -16,7 +16,7 @@ export const TEXT_ROLES = [
 ] as const;
 
 /** A text model cannot stand in for these. */
-export const SPECIAL_ROLES = ['embedding', 'image'] as const;
+export const SPECIAL_ROLES = ['embeddings', 'image'] as const;
 
 export const MODEL_ROLES = [...TEXT_ROLES, ...SPECIAL_ROLES] as const;
 export type ModelRole = (typeof MODEL_ROLES)[number];
@@ -57,6 +57,6 @@ const roles = Object.fromEntries(['default', ...MODEL_ROLES].map((role) => [role
 export const models = z
   .strictObject(roles as Record<ModelRole | 'default', z.ZodOptional<typeof model>>)
   .nullish()
-  .describe('A role without an entry uses `default`, except embedding and image');
+  .describe('A role without an entry uses `default`, except embeddings and image');
 
 export type WrittenModel = z.output<typeof model>;

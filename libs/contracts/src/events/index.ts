@@ -4,6 +4,7 @@ import { CHALLENGE_VERSIONS, type ChallengeContent, type ChallengeFacts } from '
 import { CONTROL_VERSIONS, type ControlContent, type ControlFacts } from './control.ts';
 import { DELIBERATION_VERSIONS, type DeliberationContent, type DeliberationFacts } from './deliberations.ts';
 import { LIMIT_VERSIONS, type LimitFacts } from './limits.ts';
+import { MEMORY_VERSIONS, type MemoryContent, type MemoryFacts } from './memory.ts';
 import { REASONING_VERSIONS, type ReasoningContent, type ReasoningFacts } from './reasoning.ts';
 import { SESSION_VERSIONS, type SessionContent, type SessionFacts } from './session.ts';
 import { SIGNAL_VERSIONS, type SignalContent, type SignalFacts } from './signals.ts';
@@ -17,6 +18,7 @@ export interface Facts
     LimitFacts,
     SignalFacts,
     WorkFacts,
+    MemoryFacts,
     ReasoningFacts,
     ChallengeFacts,
     DeliberationFacts,
@@ -29,6 +31,7 @@ export interface Contents
     SessionContent,
     SignalContent,
     WorkContent,
+    MemoryContent,
     ReasoningContent,
     ChallengeContent,
     DeliberationContent,
@@ -44,6 +47,7 @@ export const EVENT_VERSIONS: Record<EventType, number> = {
   ...LIMIT_VERSIONS,
   ...SIGNAL_VERSIONS,
   ...WORK_VERSIONS,
+  ...MEMORY_VERSIONS,
   ...CHALLENGE_VERSIONS,
   ...DELIBERATION_VERSIONS,
   ...AMENDMENT_VERSIONS,

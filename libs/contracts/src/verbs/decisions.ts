@@ -133,7 +133,7 @@ export const why = verb({
 
 export const rebuild = verb({
   name: 'rebuild',
-  service: 'decision-queue',
+  service: 'gateway',
   summary: 'Rebuild every projection from the log',
   examples: ['charter rebuild'],
   method: 'POST',

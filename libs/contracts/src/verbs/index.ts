@@ -7,3 +7,4 @@ export * from './models.ts';
 export { screen } from './harness.ts';
 export * from './integrations.ts';
 export * from './usage.ts';
+export { correct, find, forget, memories, recall, remember, showMemory, tried } from './memory.ts';

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { TIERS } from '../caller.ts';
 import { rootOf } from '../ids.ts';
+import { memoryView } from './memory.ts';
 import { args, flag, id, listOf, name, paging, permission, prose, time, verb } from './verb.ts';
 
 const YEAR_IN_SECONDS = 365 * 24 * 3600;
@@ -53,6 +54,7 @@ export const status = verb({
     owner: z.string().optional(),
     task: z.string().optional(),
     work: workBrief.optional(),
+    memories: z.array(memoryView).optional().describe('Those that bear most on the task'),
     expires: time.optional(),
     permissions: z.array(heldPermission).optional(),
     budget: budget.optional(),

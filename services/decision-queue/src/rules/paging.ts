@@ -1,5 +1,4 @@
 import { Problem } from '@charter/contracts';
-import parseDuration from 'parse-duration';
 
 interface Timed {
   id: string;
@@ -29,18 +28,7 @@ export function pageOf<Item extends Timed>(rows: Item[], limit: number): { rows:
   return { rows: rows.slice(0, limit), next: last && `${last.at}.${last.id}` };
 }
 
-/** Reads `2027-01-31`, a full ISO time, or an age such as `24h`. */
-export function momentOf(text: string, now: number): number {
-  const isDate = /^\d{4}-\d\d-\d\d/.test(text);
-  const moment = isDate
-    ? Date.parse(text)
-    : /^(\d+(\.\d+)? ?[a-z]+ ?)+$/i.test(text)
-      ? now - (parseDuration(text) ?? NaN)
-      : NaN;
-  if (Number.isNaN(moment))
-    throw new Problem('invalid', `"${text}" is neither a time like 2027-01-31 nor an age like 24h.`);
-  return moment;
-}
+export { momentOf } from '@charter/contracts';
 
 export function iso(at: number): string {
   return new Date(at).toISOString();

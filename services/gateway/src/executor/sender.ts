@@ -17,6 +17,7 @@ import { logger, span } from '@charter/telemetry';
 import { Secrets, Verifier } from '@charter/vault';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
+import { Teacher } from '../catalogue/teacher.ts';
 import { covers } from '../rules/grant.ts';
 import { isDeeperThan } from '../rules/json.ts';
 import type { DraftCall } from './draft-call.ts';
@@ -36,6 +37,7 @@ export class Sender {
     private readonly secrets: Secrets,
     private readonly verifier: Verifier,
     private readonly inFlight: InFlight,
+    private readonly teacher: Teacher,
   ) {}
 
   /** `askedAt` is when the claim was asked for, on the monotonic clock. */
@@ -68,6 +70,7 @@ export class Sender {
       }),
     );
     if (draft.connection) draft.connection.lastOutcome = finish.outcome;
+    if (finish.outcome === 'done') this.teacher.succeeded(call.session, id, call.action);
     return finish;
   }
 

@@ -1,0 +1,53 @@
+import { Leaders } from './leaders.ts';
+import { queryOf, termsOf, type Query } from './terms.ts';
+import { TextIndex, type Tuning } from './text-index.ts';
+
+const TUNING: Tuning = { saturation: 2, lengthPenalty: 0.5 };
+/** The best few matches lend to the entries that resemble them, as one of those is often what was meant. */
+const FEEDBACK = { leaders: 3, terms: 100, own: 0.3 };
+
+/** Entries that each have a description, and examples of what people said when they wanted it. */
+export class IntentIndex {
+  private readonly index = new TextIndex();
+  private readonly terms: string[][] = [];
+
+  /** Replaces whatever the slot held. */
+  set(slot: number, description: string, examples: readonly string[]): void {
+    const previous = this.terms[slot];
+    if (previous) this.index.remove(slot, previous);
+    const terms = [...termsOf(description), ...examples.flatMap((example) => [...queryOf(example).keys()])];
+    this.index.add(slot, (this.terms[slot] = terms.sort()));
+  }
+
+  /** For each slot, with 0 where nothing matches. */
+  score(intent: string): Float32Array {
+    const direct = this.match(queryOf(intent));
+    const leaders = new Leaders<number>(FEEDBACK.leaders);
+    direct.forEach((score, slot) => leaders.offer(slot, score));
+    const scores = direct.slice();
+    for (const { item: leader, score } of leaders.ranked) {
+      const alike = this.match(this.gistOf(leader));
+      direct.forEach((matched, slot) => {
+        const likeness = slot === leader ? FEEDBACK.own : Math.min(1, alike[slot]! / alike[leader]!);
+        if (matched > 0) scores[slot]! += likeness * score;
+      });
+    }
+    return scores;
+  }
+
+  private match(query: Query): Float32Array {
+    return TextIndex.score([this.index], query, TUNING)[0]!;
+  }
+
+  /** An entry's most frequent terms, as a query. */
+  private gistOf(slot: number): Query {
+    const counts = [...Map.groupBy(this.terms[slot]!, (term) => term)].sort(
+      (a, b) => b[1].length - a[1].length,
+    );
+    return new Map(
+      counts
+        .slice(0, FEEDBACK.terms)
+        .map(([term, { length }]) => [term, length / (length + TUNING.saturation)]),
+    );
+  }
+}

@@ -1,0 +1,82 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Bus } from '@charter/bus';
+import { remembering, sessionStreamOf, type Event } from '@charter/contracts';
+import { decode, Journal, Snapshots, Streams, type Entry } from '@charter/event-log';
+import { Injectable } from '@nestjs/common';
+import { Directory } from './directory.ts';
+import { episodeOf } from './rules/episode.ts';
+import { prefixOf, streamOf } from './rules/scopes.ts';
+import { Shelves } from './shelves.ts';
+
+const PAGE = 500;
+/** A very long session is told from the end of its record. */
+const MOST_EVENTS = 10_000;
+
+type End = Event<'session.ended' | 'session.timed-out'>;
+type Placement = { scope?: string };
+
+/** Turns the record of a session that is over into an episode. Doing it again changes nothing. */
+@Injectable()
+export class Episodes {
+  private readonly placements: Streams<Placement>;
+
+  constructor(
+    private readonly bus: Bus,
+    private readonly journal: Journal,
+    private readonly directory: Directory,
+    private readonly shelves: Shelves,
+    snapshots: Snapshots,
+  ) {
+    const evolve = (state: Placement, event: Event): Placement =>
+      event.type === 'episode.placed' ? { scope: event.facts.scope } : state;
+    this.placements = new Streams({ version: 1, initial: () => ({}), evolve }, journal, snapshots);
+  }
+
+  async leave(end: End): Promise<void> {
+    const { session } = end.facts;
+    const line = await this.lineageOf(session);
+    const { event: started, content } = line.at(-1)!;
+    const { workspace, principal } = started;
+    const home = await this.bus.call(remembering.home, {
+      workspace,
+      line: line.map(({ event }) => event.facts),
+    });
+    if (home === null || !content) return;
+
+    const by = { workspace, principal, actor: 'service:memory' };
+    const scope = await this.placements.run(`episode-${session}`, (turn) => {
+      if (!turn.state.scope) turn.record([{ type: 'episode.placed', by, facts: { session, scope: home } }]);
+      return turn.state.scope ?? home;
+    });
+    const { agent } = started.facts;
+    const id = `${prefixOf(workspace, scope, agent)}_${session.slice(session.indexOf('_') + 1)}`;
+    const text = episodeOf(started, content.task, await this.recordBetween(started, end));
+    const sealing = { id, bytes: await this.journal.keys.ensure(id) };
+    await this.shelves.change(streamOf(id), (shelf, turn, pending) => {
+      if (shelf.hasHeld(id) || pending.stored.has(id)) return;
+      const facts = { id, type: 'episode', scope, at: end.at, confidence: 1, session, agent } as const;
+      turn.record([{ type: 'memory.stored', by, facts, content: { text }, causes: [session] }], sealing);
+      pending.stored.set(id, id);
+    });
+  }
+
+  /** Root first. */
+  private async lineageOf(session: string): Promise<Entry<'session.started'>[]> {
+    const revision = await this.directory.startOf(session);
+    const entry = await this.journal.entry<'session.started'>(sessionStreamOf(session), revision);
+    const { parent } = entry.event.facts;
+    return [...(parent ? await this.lineageOf(parent) : []), entry];
+  }
+
+  private async recordBetween(started: Event, end: End): Promise<Event[]> {
+    const events: Event[] = [];
+    for (let from = Math.max(started.revision, end.revision - MOST_EVENTS); from < end.revision;) {
+      const records = await this.journal.store.read(end.stream, from, Math.min(PAGE, end.revision - from));
+      if (records.length === 0) break;
+      events.push(...records.map(decode));
+      from += records.length;
+      await nextTurn();
+    }
+    return events;
+  }
+}
