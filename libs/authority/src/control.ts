@@ -1,5 +1,5 @@
 import type { Charter } from '@charter/charter';
-import type { Event, Proposal } from '@charter/contracts';
+import type { Event, Facts, Proposal } from '@charter/contracts';
 import { reconnect, type Connections } from './connected.ts';
 import { principalsOf } from './standing.ts';
 
@@ -36,8 +36,8 @@ export interface Control {
   readonly tokenIds: ReadonlySet<string>;
   /** Keys from `pauseKey`. */
   readonly paused: ReadonlySet<string>;
-  /** Public keys, by id. */
-  readonly keys: ReadonlyMap<string, string>;
+  /** Signing keys by id, oldest first. */
+  readonly keys: ReadonlyMap<string, Facts['key.introduced']>;
   /** What the identity provider last said of each person. */
   readonly people: ReadonlyMap<string, { groups: string[]; issuedAt: number }>;
   readonly removedAt: ReadonlyMap<string, number>;
@@ -112,7 +112,7 @@ function changesBy(control: Control, event: Event): Partial<Control> {
     case 'pause.lifted':
       return { paused: control.paused.difference(new Set([pauseKey(event.workspace, event.facts.agent)])) };
     case 'key.introduced':
-      return { keys: new Map(control.keys).set(event.facts.key, event.facts.publicKey) };
+      return { keys: new Map(control.keys).set(event.facts.key, event.facts) };
     case 'person.seen': {
       const { name, ...seen } = event.facts;
       return { people: new Map(control.people).set(name, seen) };

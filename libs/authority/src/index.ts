@@ -7,3 +7,4 @@ export * from './tallies.ts';
 export * from './tree.ts';
 export * from './call-digest.ts';
 export { canDeliberate } from './triage.ts';
+export * from './validity.ts';

@@ -41,9 +41,14 @@ export function isCounted(tallies: Tallies, claim: string, { limit }: Usage, now
   return (tallies.claims.get(`${claim} ${limit}`) ?? -Infinity) > now - CLAIM_MEMORY;
 }
 
-export function fits(tallies: Tallies, { limit, amount }: Usage, max: number, now: number): boolean {
+/** What the limit's period would hold with this usage added. */
+export function totalWith(tallies: Tallies, { limit, amount }: Usage, now: number): number {
   const slices = tallies.used.get(limit) ?? [];
   const total = slices.reduce((sum, slice) => (slice.until > now ? sum + slice.amount : sum), amount);
   // Twelve digits hide binary rounding, so that 0.1 + 0.2 fits a limit of 0.3.
-  return Number(total.toPrecision(12)) <= max;
+  return Number(total.toPrecision(12));
+}
+
+export function fits(tallies: Tallies, usage: Usage, max: number, now: number): boolean {
+  return totalWith(tallies, usage, now) <= max;
 }

@@ -13,6 +13,8 @@ export type Files = Record<string, string>;
 export interface Member {
   tier: Tier;
   workspaces: string[];
+  /** Their workspaces were listed, so they do not reach one that is added or was removed. */
+  limited?: true;
   groups: string[];
   slack?: string;
   /** Lower case. It matches this member to a sign-in through the identity provider. */
@@ -24,6 +26,7 @@ export interface Group {
   /** Granted to whoever signs in as one of the group. */
   tier?: Tier;
   workspaces: string[];
+  limited?: true;
 }
 
 export interface Oidc {
@@ -81,6 +84,8 @@ export interface Charter {
   defaultWorkspace: string;
   /** Milliseconds that an approval may wait. */
   approvalTimeout: number;
+  /** Milliseconds that content is kept once its record is over. Left out, it is kept for good. */
+  retention?: number;
   members: Record<string, Member>;
   groups: Record<string, Group>;
   oidc?: Oidc;

@@ -47,11 +47,13 @@ export function resolvePeople(source: Source, written: Written, allWorkspaces: s
   const groups = mapTable(written.groups, (group, name) => ({
     tier: group?.tier,
     workspaces: workspacesAt(['groups', name], group?.workspaces),
+    limited: group?.workspaces && (true as const),
   }));
   const groupNames = Object.keys(groups);
   const members = mapTable(written.members, (member, name) => {
     checkKnown(source, ['members', name, 'groups'], 'group', member.groups, groupNames);
-    return { ...member, workspaces: workspacesAt(['members', name], member.workspaces) };
+    const limited = member.workspaces && (true as const);
+    return { ...member, workspaces: workspacesAt(['members', name], member.workspaces), limited };
   });
   const workloads = mapTable(written.workloads, ({ jwks_url, workspaces, ...workload }, name) => ({
     ...workload,

@@ -3,6 +3,7 @@ import type { KeyObject } from 'node:crypto';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Problem } from '@charter/contracts';
+import { PEM } from '@charter/proofs';
 
 export type KeyName = 'content' | 'secrets' | 'signing';
 
@@ -10,7 +11,6 @@ export type KeyName = 'content' | 'secrets' | 'signing';
 export const KEY_FILES = ['content.key', 'secrets.key', 'signing.key', 'signing.pub'] as const;
 type KeyFile = (typeof KEY_FILES)[number];
 
-const PEM = /-----BEGIN [A-Z ]+-----[^-]+-----END [A-Z ]+-----/g;
 const RESTORE = 'Restore it from a backup, or mount the folder that holds it.';
 
 /** Makes the key files that are missing. Racing processes end up with the same keys. */

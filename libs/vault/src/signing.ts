@@ -1,26 +1,26 @@
-import { createPublicKey, hash, sign, verify, type KeyObject } from 'node:crypto';
+import { createPublicKey, sign, type KeyObject } from 'node:crypto';
 import type { SignedGrant } from '@charter/contracts';
+import { isSignedBy, keyIdOf } from '@charter/proofs';
 import { publicPem, readSigningKeys } from './key-files.ts';
-
-function idOf(publicKey: KeyObject): string {
-  return hash('sha256', publicKey.export({ type: 'spki', format: 'der' })).slice(0, 16);
-}
 
 /** Signs with the key that was newest in `signing.key` when it was loaded. */
 export class Signer {
   readonly keyId: string;
   /** In PEM form. */
   readonly publicKey: string;
+  /** The keys that it replaced, newest first. They sign nothing but its succession. */
+  readonly earlier: readonly Signer[];
   readonly #key: KeyObject;
 
-  constructor(privateKey: KeyObject) {
+  constructor(privateKey: KeyObject, ...earlier: KeyObject[]) {
+    this.earlier = earlier.map((key) => new Signer(key));
     this.#key = privateKey;
-    this.keyId = idOf(createPublicKey(privateKey));
+    this.keyId = keyIdOf(createPublicKey(privateKey));
     this.publicKey = publicPem(privateKey);
   }
 
   static load(keysDir: string): Signer {
-    return new Signer(readSigningKeys(keysDir, 'signing.key')[0]);
+    return new Signer(...readSigningKeys(keysDir, 'signing.key'));
   }
 
   sign(statement: string): SignedGrant {
@@ -46,12 +46,10 @@ export class Verifier {
   verify({ statement, key, signature }: SignedGrant): boolean {
     if (!this.keys.has(key)) this.keys = this.read();
     const publicKey = this.keys.get(key);
-    return (
-      !!publicKey && verify(null, Buffer.from(statement), publicKey, Buffer.from(signature, 'base64url'))
-    );
+    return !!publicKey && isSignedBy(publicKey, statement, signature);
   }
 
   private read(): Map<string, KeyObject> {
-    return new Map(readSigningKeys(this.keysDir, 'signing.pub').map((key) => [idOf(key), key]));
+    return new Map(readSigningKeys(this.keysDir, 'signing.pub').map((key) => [keyIdOf(key), key]));
   }
 }

@@ -1,6 +1,8 @@
 import {
   bySession,
   callDigest,
+  isCurrent,
+  isShadowed,
   rootFacts,
   versionOf,
   type Control,
@@ -26,7 +28,7 @@ import { annotate, metrics } from '@charter/telemetry';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { ControlLog } from './control-log.ts';
 import { LimitCounter } from './limit-counter.ts';
-import { decideCall, isCurrent, isShadowed, type Limits, type Uncounted } from './rules/calls.ts';
+import { decideCall, type Limits, type Uncounted } from './rules/calls.ts';
 import { decideClaim } from './rules/claims.ts';
 import { activeLineage } from './rules/identity.ts';
 import { Trees } from './trees.ts';

@@ -1,6 +1,7 @@
 import type { Control } from '@charter/authority';
 import type { Files } from '@charter/charter';
 import { byService, hashToken, newId, ORG, type Draft } from '@charter/contracts';
+import { introduce } from '@charter/proofs';
 import { Signer } from '@charter/vault';
 import { Injectable } from '@nestjs/common';
 import { checkFolder } from './checked-folder.ts';
@@ -36,9 +37,11 @@ export class Founding {
         turn.record([applied(turn.state, BY, checkFolder(folder))]);
         turn.record([ownerToken(turn.state, token)]);
       }
-      const { keyId: key, publicKey } = this.signer;
-      if (!turn.state.keys.has(key))
-        turn.record([{ type: 'key.introduced', by: BY, facts: { key, publicKey } }]);
+      const { keys } = turn.state;
+      if (!keys.has(this.signer.keyId)) {
+        const previous = this.signer.earlier.find(({ keyId }) => keys.has(keyId));
+        turn.record([{ type: 'key.introduced', by: BY, facts: introduce(this.signer, previous) }]);
+      }
       return { founded, hash: turn.state.versions.at(-1)?.hash ?? '' };
     });
   }

@@ -1,10 +1,10 @@
-import type { Tree } from '@charter/authority';
+import { stalenessOf, type Tree } from '@charter/authority';
 import { Bus } from '@charter/bus';
 import { policy, verbs, type Draft } from '@charter/contracts';
 import { Lifecycle } from '@charter/hosting';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { ControlLog } from './control-log.ts';
-import { lapsed, stalenessOf } from './rules/approvals.ts';
+import { lapsed } from './rules/approvals.ts';
 import { asOfNow } from './rules/identity.ts';
 import { decideLapses, outdatedActions } from './rules/lapses.ts';
 import { decideDelivery, decideFinish, decideResolution } from './rules/outcomes.ts';

@@ -29,6 +29,7 @@ const prompt = z.strictObject({
 export const charterSchema = z.strictObject({
   org: text.max(200, 'must be at most 200 characters').describe("The organisation's name"),
   approval_timeout: duration.prefault('3d').describe('How long an approval may wait'),
+  retention: duration.optional().describe('How long arguments, results and other content are kept'),
   ...identityKeys,
   models,
   ...judgmentKeys,

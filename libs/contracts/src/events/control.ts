@@ -7,6 +7,13 @@ export interface ToolPins {
   tools: Record<string, string>;
 }
 
+/** A public key in PEM form, with its id. The key that it `follows` signed the endorsement, and it the acceptance. */
+export interface SigningKey {
+  key: string;
+  publicKey: string;
+  follows?: { key: string; endorsement: string; acceptance: string };
+}
+
 /** What accepting each kind of proposal would change. */
 export interface ProposedChanges {
   tools: ToolPins;
@@ -37,7 +44,7 @@ export interface ControlFacts {
   /** Of an agent, or with none of the event's workspace. */
   'pause.set': { agent?: string };
   'pause.lifted': { agent?: string };
-  'key.introduced': { key: string; publicKey: string };
+  'key.introduced': SigningKey;
   /** The groups that an identity provider last reported, in a token issued at `issuedAt`. */
   'person.seen': { name: string; groups: string[]; issuedAt: number };
   'person.removed': { name: string };

@@ -1,15 +1,15 @@
 import {
+  approversOf,
   bySession,
   chainOf,
-  lapseOf,
   lineage,
   pauseOf,
+  requestStalenessOf,
   rootFacts,
-  ruleOn,
   spell,
+  stalenessOf,
   versionOf,
   type OpenAction,
-  type OpenRequest,
 } from '@charter/authority';
 import {
   asKind,
@@ -23,15 +23,11 @@ import {
   type SettleRequest,
 } from '@charter/contracts';
 import { parsePattern, requestApprovers } from '@charter/permissions';
-import { approversOf, checkRoomToWait, isCurrent, type Decided, type Setting } from './calls.ts';
+import { checkRoomToWait, type Decided, type Setting } from './calls.ts';
 import { grantId } from './grants.ts';
-import { activeLineage, inactivityOf } from './identity.ts';
+import { activeLineage } from './identity.ts';
 
 type Args = Record<string, unknown>;
-
-function same(one: unknown, other: unknown): boolean {
-  return JSON.stringify(one) === JSON.stringify(other);
-}
 
 export function lapsed({ tree }: Pick<Setting, 'tree'>, about: string, reason: string): Draft {
   return {
@@ -39,59 +35,6 @@ export function lapsed({ tree }: Pick<Setting, 'tree'>, about: string, reason: s
     by: byService('policy', rootFacts(tree).workspace),
     facts: { about, reason },
   };
-}
-
-/** Why an approval can no longer be given or used, as far as can be told without its arguments. */
-export function expiryOf(
-  { tree, control, now }: Setting,
-  { call, proposal }: OpenAction,
-): string | undefined {
-  const lapse = lapseOf(control, tree, lineage(tree, call.session));
-  if (lapse) return `The session is over: ${lapse}.`;
-  if (!proposal || now >= proposal.expiresAt) return 'The time for approving and running it ran out.';
-  if (!isCurrent(control, rootFacts(tree).workspace, call))
-    return 'The integration was changed while it waited.';
-  return undefined;
-}
-
-/** Judges the call again. An approval holds only while the same rule would ask the same people. */
-export function stalenessOf(
-  setting: Setting,
-  action: OpenAction,
-  args: Args | undefined,
-): string | undefined {
-  const { tree, control, now } = setting;
-  const { call, proposal } = action;
-  const expiry = expiryOf(setting, action);
-  if (expiry || !proposal) return expiry;
-  if (!args) return 'Its arguments were erased.';
-  const facts = { ...call, args, now, askedAt: proposal.at, overLimit: proposal.overLimit };
-  const { decision, rule, approvers } = ruleOn(
-    control,
-    rootFacts(tree).workspace,
-    lineage(tree, call.session),
-    facts,
-  );
-  const holds =
-    decision === 'approve' &&
-    rule?.id === proposal.rule &&
-    same(approversOf(tree, approvers), proposal.approvers);
-  return holds ? undefined : 'The rule that asked for approval changed while it waited.';
-}
-
-export function requestStalenessOf(
-  { tree, control, now }: Setting,
-  request: OpenRequest,
-): string | undefined {
-  const line = lineage(tree, request.session);
-  const inactive = inactivityOf(control, tree, line, now);
-  if (inactive) return `The session is over: ${inactive}.`;
-  if (now >= request.expiresAt) return 'Nobody decided in time.';
-  const asked = requestApprovers(chainOf(control, rootFacts(tree).workspace, line), request.permission, now);
-  if ('refused' in asked) return asked.refused;
-  return same(approversOf(tree, asked.approvers), request.approvers)
-    ? undefined
-    : 'The rules that it would override have changed.';
 }
 
 export function decideRequest(

@@ -1,11 +1,13 @@
 import {
+  approversOf,
   assess,
   bySession,
   callOf,
   canDeliberate,
-  integrationIn,
+  inactivityOf,
+  isCurrent,
+  isShadowed,
   lineage,
-  pauseOf,
   refuse,
   rootFacts,
   versionOf,
@@ -17,11 +19,8 @@ import { own } from '@charter/charter';
 import {
   asKind,
   CLAIM_GRACE,
-  integrationOf,
-  isDefinedBy,
   LIMITS,
   Problem,
-  type Approvers,
   type Authorisation,
   type AuthoriseRequest,
   type Basis,
@@ -32,7 +31,6 @@ import {
 } from '@charter/contracts';
 import { SEMANTICS, type Verdict } from '@charter/permissions';
 import { grantFor, type Signing } from './grants.ts';
-import { inactivityOf } from './identity.ts';
 
 export type Limits = Verdict['limits'];
 
@@ -59,21 +57,10 @@ export function basisOf(control: Control, agent: string, rule: string | undefine
   return { agent, control: control.revision, charter: versionOf(control), semantics: SEMANTICS, rule };
 }
 
-export function isCurrent(control: Control, workspace: string, call: Call): boolean {
-  if (call.runner) return true;
-  const integration = integrationIn(control.charter, workspace, integrationOf(call.action));
-  return !!integration && isDefinedBy(call.definition, integration.digest);
-}
-
 export function unpinned(control: Control, { tool }: CallRequest): string | undefined {
   const pins = tool && control.pins.get(tool.server);
   if (!tool || (pins && own(pins, tool.name) === tool.digest)) return undefined;
   return 'Its MCP server has added or redefined this tool, and nobody has approved that yet. See `charter queue`.';
-}
-
-export function approversOf(tree: Tree, approvers: Approvers): Approvers {
-  const { owner } = rootFacts(tree);
-  return approvers.map((roles) => roles.map((role) => (role === 'session-owner' ? owner : role)));
 }
 
 export function checkRoomToWait(tree: Tree): void {
@@ -205,12 +192,4 @@ function obstacleTo(
     return 'The integration was changed while this call was being decided. Try again.';
   }
   return unpinned(control, request);
-}
-
-/** A pause, and what is out of bounds, hold even in a shadow period. */
-export function isShadowed({ tree, control, now }: Setting, call: Call): boolean {
-  if (!call.runner || call.harness?.barred) return false;
-  const line = lineage(tree, call.session);
-  const { workspace } = rootFacts(tree);
-  return now < (control.shadows.get(workspace) ?? 0) && !pauseOf(control, workspace, line);
 }

@@ -1,4 +1,5 @@
 import {
+  approversOf,
   assess,
   bySession,
   lapseOf,
@@ -7,6 +8,7 @@ import {
   remainingBudget,
   rootFacts,
   ruleOn,
+  stalenessOf,
   versionOf,
   type OpenAction,
 } from '@charter/authority';
@@ -22,8 +24,8 @@ import {
   type Micros,
   type Ruling,
 } from '@charter/contracts';
-import { lapsed, stalenessOf, termsOf } from './approvals.ts';
-import { approversOf, isCovered, type Limits, type Setting, type Uncounted } from './calls.ts';
+import { lapsed, termsOf } from './approvals.ts';
+import { isCovered, type Limits, type Setting, type Uncounted } from './calls.ts';
 import { grantId } from './grants.ts';
 
 type Args = Record<string, unknown>;

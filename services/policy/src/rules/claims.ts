@@ -1,6 +1,14 @@
-import { bySession, callOf, lineage, pauseOf, shortfallOf, type OpenAction } from '@charter/authority';
+import {
+  bySession,
+  callOf,
+  lineage,
+  pauseOf,
+  shortfallOf,
+  stalenessOf,
+  type OpenAction,
+} from '@charter/authority';
 import { asKind, type CallRequest, type Claim } from '@charter/contracts';
-import { lapsed, stalenessOf } from './approvals.ts';
+import { lapsed } from './approvals.ts';
 import {
   basisOf,
   deadlineFor,

@@ -1,4 +1,5 @@
 import {
+  inactivityOf,
   lapseOf,
   lineage,
   standingOf,
@@ -144,17 +145,6 @@ export function descendantCaller(
   if (!session || !line.some((one) => one.id === caller.session) || lapseOf(control, tree, line))
     throw new Problem('forbidden', `${id} is not a live session that you spawned.`);
   return { ...caller, session: id, agent: session.agent, timedOut: !!inactivityOf(control, tree, line, now) };
-}
-
-/** Why a session may start nothing new, if it may not. */
-export function inactivityOf(
-  control: Control,
-  tree: Tree,
-  line: readonly Session[],
-  now: number,
-): string | undefined {
-  const timedOut = line.some(({ state, expiresAt }) => state === 'timed-out' || now >= expiresAt);
-  return lapseOf(control, tree, line) ?? (timedOut ? 'it has timed out' : undefined);
 }
 
 /** A session that may still act, with its ancestors, root first. */

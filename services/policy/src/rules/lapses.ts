@@ -1,6 +1,14 @@
-import { lapseOf, lineage, rootFacts, versionOf, type OpenAction } from '@charter/authority';
+import {
+  expiryOf,
+  lapseOf,
+  lineage,
+  requestStalenessOf,
+  rootFacts,
+  versionOf,
+  type OpenAction,
+} from '@charter/authority';
 import { byService, type Draft } from '@charter/contracts';
-import { expiryOf, lapsed, requestStalenessOf } from './approvals.ts';
+import { lapsed } from './approvals.ts';
 import type { Setting } from './calls.ts';
 import { decideOverdue } from './challenges.ts';
 
