@@ -18,6 +18,8 @@ export interface Token {
   member: string;
   at: number;
   expiresAt?: number;
+  use?: 'link' | 'browser';
+  parent?: string;
 }
 
 export type OpenProposal = Proposal & { workspace: string; by: string };
@@ -101,12 +103,15 @@ function changesBy(control: Control, event: Event): Partial<Control> {
       };
     }
     case 'token.created': {
-      const { token: id, member, hash, expiresAt } = event.facts;
-      const unexpired = keep(control.tokens, (token) => (token.expiresAt ?? Infinity) > event.at);
-      return withTokens(unexpired.set(hash, { id, member, at: event.at, expiresAt }));
+      const { token: id, hash, replaces, ...terms } = event.facts;
+      const live = keep(
+        control.tokens,
+        (token) => token.id !== replaces && (token.expiresAt ?? Infinity) > event.at,
+      );
+      return withTokens(live.set(hash, { id, at: event.at, ...terms }));
     }
     case 'token.revoked':
-      return withTokens(keep(control.tokens, ({ id }) => id !== event.facts.token));
+      return withTokens(keep(control.tokens, ({ id, parent }) => ![id, parent].includes(event.facts.token)));
     case 'pause.set':
       return { paused: new Set(control.paused).add(pauseKey(event.workspace, event.facts.agent)) };
     case 'pause.lifted':

@@ -1,17 +1,7 @@
-import { pauseKey, type CharterVersion, type Control } from '@charter/authority';
+import { pauseKey, type CharterVersion } from '@charter/authority';
 import { Bus } from '@charter/bus';
 import { own } from '@charter/charter';
-import {
-  CONTROL_STREAM,
-  hashToken,
-  newId,
-  newMemberToken,
-  Problem,
-  verbs,
-  type Caller,
-  type Draft,
-  type OutputOf,
-} from '@charter/contracts';
+import { CONTROL_STREAM, Problem, verbs, type OutputOf } from '@charter/contracts';
 import { Journal } from '@charter/event-log';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { checkFolder } from './checked-folder.ts';
@@ -21,10 +11,7 @@ import {
   checkMayPull,
   decideApply,
   decidePause,
-  decideRemoval,
-  decideRevocation,
   decideShadow,
-  decideToken,
 } from './rules/administration.ts';
 import { asOfNow } from './rules/identity.ts';
 
@@ -52,14 +39,6 @@ export class Administration implements OnModuleInit {
   onModuleInit(): void {
     this.handleCharter();
     this.handleSwitches();
-    this.handleTokens();
-  }
-
-  private change<Kind extends Caller>(
-    caller: Kind,
-    decide: (control: Control, caller: Kind, now: number) => Draft[],
-  ): Promise<Control> {
-    return this.control.change((control, now) => decide(control, asOfNow(control, caller), now));
   }
 
   private handleCharter(): void {
@@ -105,42 +84,15 @@ export class Administration implements OnModuleInit {
       [verbs.resume, false],
     ] as const) {
       this.bus.handle(verb, async ({ caller, input }) => {
-        await this.change(caller, (control, person) => decidePause(control, person, paused, input));
+        await this.control.changeAs(caller, (control, person) => decidePause(control, person, paused, input));
         return { workspace: caller.workspace, agent: input.agent, paused };
       });
     }
 
     this.bus.handle(verbs.shadow, async ({ caller, input }) => {
       const until = Date.now() + Math.round(input.hours * HOUR);
-      await this.change(caller, (_, person) => decideShadow(person, until));
+      await this.control.changeAs(caller, (_, person) => decideShadow(person, until));
       return { workspace: caller.workspace, until: new Date(until).toISOString() };
-    });
-  }
-
-  private handleTokens(): void {
-    this.bus.handle(verbs.createToken, async ({ caller, input: { member } }) => {
-      const id = newId('tok');
-      const token = newMemberToken();
-      await this.change(caller, (control, person) =>
-        decideToken(control, person, { token: id, member, hash: hashToken(token) }),
-      );
-      return { id, member, token };
-    });
-
-    this.bus.handle(verbs.listTokens, async ({ caller }) => {
-      const tokens = [...(await this.control.current()).tokens.values()];
-      const visible = tokens.filter(({ member }) => caller.administers || member === caller.name);
-      return { items: visible.map(({ id, member, at }) => ({ id, member, at: new Date(at).toISOString() })) };
-    });
-
-    this.bus.handle(verbs.revokeToken, async ({ caller, input }) => {
-      await this.change(caller, (control, person, now) => decideRevocation(control, person, input.id, now));
-      return input;
-    });
-
-    this.bus.handle(verbs.removeMember, async ({ caller, input }) => {
-      await this.change(caller, (control, person, now) => decideRemoval(control, person, input.name, now));
-      return input;
     });
   }
 }

@@ -1,7 +1,8 @@
 import { evolveControl, initialControl, type Control } from '@charter/authority';
-import { CONTROL_STREAM, Problem, type Draft } from '@charter/contracts';
+import { CONTROL_STREAM, Problem, type Caller, type Draft } from '@charter/contracts';
 import { Journal, Snapshots, Streams, type Command } from '@charter/event-log';
 import { Injectable } from '@nestjs/common';
+import { asOfNow } from './rules/identity.ts';
 
 /** The control stream: read before and after every decision, so that narrowing is immediate. */
 @Injectable()
@@ -42,5 +43,13 @@ export class ControlLog {
       turn.record(decide(turn.state, turn.now));
       return turn.state;
     });
+  }
+
+  /** The same, for a caller as the control stream has them by then. */
+  changeAs<Kind extends Caller>(
+    caller: Kind,
+    decide: (control: Control, caller: Kind, now: number) => Draft[],
+  ): Promise<Control> {
+    return this.change((control, now) => decide(control, asOfNow(control, caller), now));
   }
 }

@@ -11,6 +11,7 @@ import { MemoryAccess } from './memory-access.ts';
 import { Outcomes } from './outcomes.ts';
 import { Rulings } from './rulings.ts';
 import { Sessions } from './sessions.ts';
+import { Tokens } from './tokens.ts';
 import { Trees } from './trees.ts';
 
 @Module({
@@ -21,6 +22,7 @@ import { Trees } from './trees.ts';
     Founding,
     Identities,
     Administration,
+    Tokens,
     Sessions,
     MemoryAccess,
     Constitutions,

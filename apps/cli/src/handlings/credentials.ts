@@ -14,3 +14,8 @@ export const setSecret: Handling<'setSecret'> = {
   subject: async ({ input }) => record({ name: input.name, value: `${input.value.length} characters` }),
   render: ({ name }) => `Stored the secret ${name}.`,
 };
+
+export const console: Handling<'console'> = {
+  render: ({ url }) => url,
+  advice: () => 'Open it in a browser within ten minutes. It works once.',
+};

@@ -9,6 +9,7 @@ const FILES: { [Key in VerbKey]?: () => Promise<Record<Key, Handling<Key>>> } = 
   approve: () => import('./queue.ts'),
   can: () => import('./can.ts'),
   catalogue: () => import('./catalogue.ts'),
+  console: () => import('./credentials.ts'),
   createToken: () => import('./credentials.ts'),
   drift: () => import('./constitution.ts'),
   find: () => import('./memory.ts'),

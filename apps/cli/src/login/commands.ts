@@ -1,4 +1,5 @@
 import { isatty } from 'node:tty';
+import type { Provider } from '@charter/oidc';
 import type { Command } from 'commander';
 import { EXIT, Failure } from '../exit.ts';
 import { withExamples } from '../help.ts';
@@ -6,7 +7,7 @@ import { piped, readSecret } from '../terminal/ask.ts';
 import { note, oneLine, print, printJson } from '../terminal/output.ts';
 import { connect, transportTo } from './connect.ts';
 import { DEFAULT_URL, serverUrl } from './credentials.ts';
-import { forgetLogin, savedLogin, saveLogin, type Login, type Provider } from './saved.ts';
+import { forgetLogin, savedLogin, saveLogin, type Login } from './saved.ts';
 
 /** Signing in is how a damaged login is mended, so it must not be stopped by one. */
 function lastUrl(): string | undefined {

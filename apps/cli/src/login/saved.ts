@@ -1,14 +1,8 @@
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
+import type { Provider } from '@charter/oidc';
 import { Failure } from '../exit.ts';
-
-/** Where a server's people sign in. */
-export interface Provider {
-  issuer: string;
-  audience: string;
-  clientId: string;
-}
 
 export interface Renewal {
   provider: Provider;

@@ -39,7 +39,17 @@ export interface ControlFacts {
     /** The folder as it was understood when applied, so a later parser cannot change what it meant. */
     charter: unknown;
   };
-  'token.created': { token: string; member: string; hash: string; expiresAt?: number };
+  'token.created': {
+    token: string;
+    member: string;
+    hash: string;
+    expiresAt?: number;
+    /** A link is good only for being replaced, once, by a browser's token. */
+    use?: 'link' | 'browser';
+    replaces?: string;
+    /** Revoking that token revokes this one. */
+    parent?: string;
+  };
   'token.revoked': { token: string };
   /** Of an agent, or with none of the event's workspace. */
   'pause.set': { agent?: string };

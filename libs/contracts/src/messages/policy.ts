@@ -27,6 +27,12 @@ export const identify = message<
   route: ({ credential }) => (credential.kind === 'session' ? rootOf(credential.session) : ''),
 });
 
+/** Spends a sign-in link on a token for a browser. Both are given as hashes. */
+export const redeemLink = message<{ link: string; token: string }, { expiresAt: number }>(
+  'policy',
+  'redeem link',
+);
+
 export interface CallRequest {
   call: Call;
   args: Record<string, unknown>;

@@ -120,7 +120,15 @@ export const listTokens = verb({
   path: '/v1/tokens',
   callers: ['member'],
   input: z.strictObject({}),
-  output: listOf(z.object({ id: z.string(), member: z.string(), at: time })),
+  output: listOf(
+    z.object({
+      id: z.string(),
+      member: z.string(),
+      at: time,
+      use: z.enum(['link', 'browser']).optional(),
+      expires: time.optional(),
+    }),
+  ),
 });
 
 export const revokeToken = verb({

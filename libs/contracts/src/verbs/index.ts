@@ -8,3 +8,4 @@ export { screen } from './harness.ts';
 export * from './integrations.ts';
 export * from './usage.ts';
 export { correct, find, forget, memories, recall, remember, showMemory, tried } from './memory.ts';
+export * from './console.ts';

@@ -1,3 +1,4 @@
+import type { IncomingMessage } from 'node:http';
 import { Bus } from '@charter/bus';
 import { Problem, verbs, type Caller, type Message, type Verb } from '@charter/contracts';
 import { logger, setLogRedactor } from '@charter/telemetry';
@@ -8,6 +9,8 @@ import { parseInput } from '../rules/input.ts';
 
 /** One request at one of the doors. */
 export interface Visit extends Presented {
+  /** Left out where the request did not come over HTTP. */
+  request?: IncomingMessage;
   /** Whether the caller has gone, and so will not get the reply. */
   hungUp(): boolean;
   /** Set at a door whose clients retry without an idempotency key. */

@@ -3,6 +3,7 @@ import { span, withTraceparent } from '@charter/telemetry';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { browserTokenOf } from '../identity/browser.ts';
 import { Dispatcher, type Visit } from './dispatcher.ts';
 import { hasQuery, openApiDocument } from './openapi.ts';
 
@@ -15,8 +16,10 @@ function header(request: FastifyRequest, name: string): string | undefined {
 }
 
 export function visitOf(request: FastifyRequest): Visit {
+  const { authorization } = request.headers;
   return {
-    token: /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1],
+    token: authorization ? /^Bearer +(\S+)$/i.exec(authorization)?.[1] : browserTokenOf(request.raw),
+    request: request.raw,
     workspace: header(request, 'charter-workspace'),
     hungUp: () => request.socket.destroyed,
   };

@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { isIPv6 } from 'node:net';
 import { join } from 'node:path';
+import { discover } from '@charter/oidc';
 import { createRemoteJWKSet, customFetch, type FetchImplementation, type JWTVerifyGetKey } from 'jose';
-import { allowInsecureRequests, discovery } from 'openid-client';
 import { Agent, request } from 'undici';
 
 /** A key that the issuer has withdrawn works for at most `cacheMaxAge`, and a new one after `cooldownDuration`. */
@@ -33,18 +33,14 @@ function ownClusterKeys(env: NodeJS.ProcessEnv): JWTVerifyGetKey {
   return createRemoteJWKSet(url, { ...CACHING, [customFetch]: fetchAsPod });
 }
 
-async function discoverKeys(issuer: URL): Promise<string> {
+async function discoverKeys(issuer: string): Promise<string> {
+  const { jwks_uri: url } = (await discover({ issuer, clientId: 'charter' })).serverMetadata();
   // The charter allows plain HTTP only for an issuer on this machine.
-  const plain = issuer.protocol === 'http:';
-  const options = { timeout: 5, execute: plain ? [allowInsecureRequests] : [] };
-  const { jwks_uri: url } = (
-    await discovery(issuer, 'charter', undefined, undefined, options)
-  ).serverMetadata();
-  if (url && (plain || url.startsWith('https://'))) return url;
+  if (url && (issuer.startsWith('http:') || url.startsWith('https://'))) return url;
   throw new Error('Its discovery document has no https jwks_uri');
 }
 
 export async function keysOf(issuer: string, jwksUrl: string | undefined): Promise<JWTVerifyGetKey> {
   if (OWN_CLUSTER.test(jwksUrl ?? issuer)) return ownClusterKeys(process.env);
-  return createRemoteJWKSet(new URL(jwksUrl ?? (await discoverKeys(new URL(issuer)))), CACHING);
+  return createRemoteJWKSet(new URL(jwksUrl ?? (await discoverKeys(issuer))), CACHING);
 }

@@ -63,7 +63,7 @@ export function tokenCaller(
   now: number,
 ): MemberCaller {
   const token = control.tokens.get(hash);
-  if (!token || now >= (token.expiresAt ?? Infinity)) throw unknownToken();
+  if (!token || token.use === 'link' || now >= (token.expiresAt ?? Infinity)) throw unknownToken();
   return memberCaller(control, token.member, wanted, token.id);
 }
 
