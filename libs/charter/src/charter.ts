@@ -90,6 +90,8 @@ export interface Charter {
   groups: Record<string, Group>;
   oidc?: Oidc;
   workloads: Record<string, Workload>;
+  /** The workspaces whose facts a cluster publishes to JetStream. */
+  feed?: string[];
   models: ModelsByRole;
   dialectic: DialecticTerms;
   tests: TestCase[];

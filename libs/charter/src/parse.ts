@@ -50,6 +50,7 @@ function resolve(source: Source, written: Written, files: Files): Omit<Charter, 
     };
   });
   available.checkSecrets();
+  checkKnown(source, ['feed'], 'workspace', written.feed ?? [], names);
   thresholds.checkUsed();
   for (const [name, workload] of Object.entries(people.workloads)) {
     const agents = workload.workspaces.flatMap((each) => Object.keys(own(workspaces, each)?.agents ?? {}));
@@ -61,6 +62,7 @@ function resolve(source: Source, written: Written, files: Files): Omit<Charter, 
     approvalTimeout: written.approval_timeout,
     retention: written.retention,
     ...people,
+    feed: written.feed,
     models: resolveModels(source, written.models),
     dialectic: written.dialectic,
     tests: [],

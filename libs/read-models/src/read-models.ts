@@ -1,5 +1,5 @@
 import { Problem } from '@charter/contracts';
-import type { Changes } from './changes.ts';
+import { Changes } from './changes.ts';
 import type { Database, Expectation } from './database.ts';
 import type { PrismaClient } from './generated/sqlite/client.ts';
 import { lazyQueries, type Queries } from './queries.ts';
@@ -37,6 +37,13 @@ export class ReadModels {
       cleared: changes.cleared,
       statements: statementsOf(changes),
     });
+  }
+
+  /** Empties every table, checkpoints and snapshots included. No service may be running. */
+  async clear(): Promise<void> {
+    const changes = new Changes(this);
+    for (const table of Object.keys(TABLES) as Table[]) changes.clear(table);
+    await this.commit(changes);
   }
 
   ping(): Promise<void> {

@@ -1,4 +1,12 @@
-export { createKeys, KEY_FILES, rotateKey, type KeyName } from './key-files.ts';
+export {
+  adoptKeys,
+  createKeys,
+  KEY_FILES,
+  readKeys,
+  rotateKey,
+  type KeyName,
+  type KeyTexts,
+} from './key-files.ts';
 export { Redactor } from './redactor.ts';
 export { Secrets, type SecretSource } from './secrets.ts';
 export { Signer, Verifier } from './signing.ts';

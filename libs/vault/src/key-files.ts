@@ -10,6 +10,7 @@ export type KeyName = 'content' | 'secrets' | 'signing';
 /** Each holds one or more keys, newest first. They are separate so that a service gets only what it needs. */
 export const KEY_FILES = ['content.key', 'secrets.key', 'signing.key', 'signing.pub'] as const;
 type KeyFile = (typeof KEY_FILES)[number];
+export type KeyTexts = Record<KeyFile, string>;
 
 const RESTORE = 'Restore it from a backup, or mount the folder that holds it.';
 
@@ -55,6 +56,31 @@ export function rotateKey(dir: string, name: KeyName): void {
     prepend(`${name}.key`, key);
   } finally {
     fs.rmSync(lock);
+  }
+}
+
+export function readKeys(dir: string): KeyTexts {
+  return Object.fromEntries(KEY_FILES.map((file) => [file, read(dir, file)])) as KeyTexts;
+}
+
+/** Adds the keys that the folder lacks, behind its own. A folder that has them all is not written to. */
+export function adoptKeys(dir: string, texts: KeyTexts): void {
+  for (const file of KEY_FILES) {
+    const path = join(dir, file);
+    const keysIn = (text: string): string[] =>
+      text.replaceAll('\r', '').match(file.startsWith('signing') ? PEM : /\S+/g) ?? [];
+    const held = fs.existsSync(path) ? keysIn(read(dir, file)) : [];
+    const lacking = keysIn(texts[file]).filter((key) => !held.includes(key));
+    if (lacking.length === 0) continue;
+    try {
+      fs.mkdirSync(dir, { recursive: true, mode: 0o700 });
+      write(path, [...held, ...lacking].join('\n'), fs.renameSync);
+    } catch (error) {
+      throw new Problem(
+        'invalid',
+        `${path} lacks a key and cannot be written (${(error as NodeJS.ErrnoException).code}). If it is mounted, add a backup's keys to its source with \`charter keys extract\`.`,
+      );
+    }
   }
 }
 
@@ -106,6 +132,8 @@ function write(path: string, text: string, place: (from: string, to: string) => 
   const draft = `${path}.${randomUUID()}`;
   try {
     fs.writeFileSync(draft, `${text.trim()}\n`, { mode: 0o600, flush: true });
+    // Compose mounts a file with its mode, for containers that run as other users.
+    if (fs.existsSync(path)) fs.chmodSync(draft, fs.statSync(path).mode);
     place(draft, path);
   } finally {
     fs.rmSync(draft, { force: true });

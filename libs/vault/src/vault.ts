@@ -58,6 +58,14 @@ export class Vault {
     return changed;
   }
 
+  /** Fails unless the folder's keys open everything that is stored. */
+  async requireKeys(keysDir: string): Promise<void> {
+    for (const kind of KINDS) {
+      const ring = new Keyring(keysDir, kind);
+      for (const wrapper of await this.rows.wrappers(kind)) ring.require(wrapper);
+    }
+  }
+
   /** For a backup, dump the log first: the vault then holds a key for every event in it. */
   async *dump(): AsyncGenerator<DumpedRow> {
     for (const kind of KINDS) {

@@ -1,10 +1,11 @@
 import { Module } from '@nestjs/common';
 import { Activity } from './activity.ts';
+import { Feed } from './feed.ts';
 import { Graph } from './graph.ts';
 import { Keeper } from './keeper.ts';
 import { Queue } from './queue.ts';
 import { Records } from './records.ts';
 import { Spending } from './spending.ts';
 
-@Module({ providers: [Records, Keeper, Activity, Spending, Queue, Graph] })
+@Module({ providers: [Records, Keeper, Feed, Activity, Spending, Queue, Graph] })
 export class DecisionQueueModule {}

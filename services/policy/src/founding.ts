@@ -1,22 +1,14 @@
-import type { Control } from '@charter/authority';
 import type { Files } from '@charter/charter';
-import { byService, hashToken, newId, ORG, type Draft } from '@charter/contracts';
+import { byService, ORG } from '@charter/contracts';
 import { introduce } from '@charter/proofs';
 import { Signer } from '@charter/vault';
 import { Injectable } from '@nestjs/common';
 import { checkFolder } from './checked-folder.ts';
 import { ControlLog } from './control-log.ts';
 import { applied } from './rules/administration.ts';
+import { operatorToken } from './rules/recovery.ts';
 
 const BY = byService('policy', ORG);
-
-function ownerToken({ charter }: Control, token: string): Draft {
-  return {
-    type: 'token.created',
-    by: BY,
-    facts: { token: newId('tok'), member: charter.owner, hash: hashToken(token) },
-  };
-}
 
 /** What only the operator of the process can do, with no token to show. */
 @Injectable()
@@ -35,7 +27,7 @@ export class Founding {
       if (founded) {
         const { token, ...folder } = await load();
         turn.record([applied(turn.state, BY, checkFolder(folder))]);
-        turn.record([ownerToken(turn.state, token)]);
+        turn.record([operatorToken(turn.state.charter.owner, token)]);
       }
       const { keys } = turn.state;
       if (!keys.has(this.signer.keyId)) {
@@ -44,14 +36,6 @@ export class Founding {
       }
       return { founded, hash: turn.state.versions.at(-1)?.hash ?? '' };
     });
-  }
-
-  /** Pauses every workspace and ends every session and token, since a backup cannot know which were revoked. */
-  async restore(token: string): Promise<void> {
-    await this.control.change((control) => [
-      { type: 'system.restored', by: BY, facts: {} },
-      ownerToken(control, token),
-    ]);
   }
 
   async currentHash(): Promise<string | undefined> {

@@ -35,4 +35,5 @@ import { Trees } from './trees.ts';
 })
 export class PolicyModule {}
 
-export { Founding };
+export { ControlLog, Founding };
+export { decideRecovery, decideRestore } from './rules/recovery.ts';

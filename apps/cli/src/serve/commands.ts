@@ -24,16 +24,4 @@ export function addServeCommands(program: Command): void {
       await (await import('./serve.ts')).serve(service, options, flushTelemetry);
     });
   withExamples(serve, ['charter serve', 'charter serve --dir ./charter --port 7701', 'charter serve policy']);
-
-  const init = program
-    .command('keys')
-    .description("Manage a cluster's keys")
-    .command('init')
-    .description('Create the keys that a cluster mounts as CHARTER_KEYS_DIR; existing keys are kept')
-    .argument('<dir>', 'The folder to put them in', filled)
-    .action(async (dir: string) => {
-      await (await import('@charter/vault')).createKeys(dir);
-      console.log(`The keys are in ${dir}. Back them up: without them, stored content cannot be read.`);
-    });
-  withExamples(init, ['charter keys init ./keys']);
 }

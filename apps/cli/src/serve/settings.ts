@@ -37,7 +37,11 @@ function url(env: NodeJS.ProcessEnv, name: string, schemes: string): string {
 }
 
 export function clusterSettings(env: NodeJS.ProcessEnv): Settings {
-  const natsUrl = url(env, 'CHARTER_NATS_URL', 'nats://');
+  return { natsUrl: url(env, 'CHARTER_NATS_URL', 'nats://'), ...storeSettings(env) };
+}
+
+/** A cluster's stores and keys, which is all that an operator's command needs of it. */
+export function storeSettings(env: NodeJS.ProcessEnv): Settings {
   const logUrl = url(env, 'CHARTER_LOG_URL', 'esdb:// or postgres://');
   const database = url(env, 'CHARTER_DATABASE_URL', 'postgres://');
   const keysDir = env.CHARTER_KEYS_DIR;
@@ -47,7 +51,7 @@ export function clusterSettings(env: NodeJS.ProcessEnv): Settings {
       'Set CHARTER_KEYS_DIR to the keys that `charter keys init DIR` made for this cluster.',
     );
   const secretsDir = env.CHARTER_SECRETS_DIR || undefined;
-  return { natsUrl, logUrl, readModelsUrl: database, vaultUrl: database, keysDir, secretsDir };
+  return { logUrl, readModelsUrl: database, vaultUrl: database, keysDir, secretsDir };
 }
 
 export function embeddedSettings(data: string, env: NodeJS.ProcessEnv): Settings {

@@ -31,6 +31,7 @@ export const charterSchema = z.strictObject({
   approval_timeout: duration.prefault('3d').describe('How long an approval may wait'),
   retention: duration.optional().describe('How long arguments, results and other content are kept'),
   ...identityKeys,
+  feed: z.array(text).optional().describe('Workspaces whose facts a cluster publishes to JetStream'),
   models,
   ...judgmentKeys,
   prompt: prompt.nullish(),

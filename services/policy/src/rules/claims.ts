@@ -19,6 +19,7 @@ import {
   type Uncounted,
 } from './calls.ts';
 import { recheckCleared } from './challenges.ts';
+import { predatesRestore } from './recovery.ts';
 
 function differenceOf(
   { call, repeat }: OpenAction,
@@ -45,6 +46,8 @@ export function decideClaim(
   const { tree, control, now } = setting;
   const action = tree.actions.get(id);
   if (action?.state !== 'approved' || !action.approval) return { drafts: [], reply: null };
+  // It may have run since the backup, so it is not stale: the sweep records it as unknown.
+  if (predatesRestore(setting)) return { drafts: [], reply: null };
   const { call, approval } = action;
   const line = lineage(tree, call.session);
   const by = bySession(tree, call.session);

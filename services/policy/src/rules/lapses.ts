@@ -11,6 +11,7 @@ import { byService, type Draft } from '@charter/contracts';
 import { lapsed } from './approvals.ts';
 import type { Setting } from './calls.ts';
 import { decideOverdue } from './challenges.ts';
+import { predatesRestore } from './recovery.ts';
 
 /** Keeps one append small. What is left over is still due, so the next sweep records it. */
 const MOST_AT_ONCE = 2_000;
@@ -36,7 +37,7 @@ export function decideLapses(setting: Setting, deadBefore = -Infinity): Draft[] 
       drafts.push({ type: 'session.timed-out', by, facts: { session } });
   }
 
-  const restored = (control.restored?.revision ?? -1) > root.control;
+  const restored = predatesRestore(setting);
   for (const [id, action] of tree.actions) {
     const { state, claim } = action;
     const lost = (reason: string): number =>

@@ -1,0 +1,58 @@
+import { randomUUID } from 'node:crypto';
+import { createWriteStream, existsSync, renameSync, rmSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { Problem } from '@charter/contracts';
+import { decode, START, type EventStore } from '@charter/event-log';
+import { openEventStore } from '@charter/event-log/stores';
+import { openVault, readKeys, type Vault } from '@charter/vault';
+import { note } from '../terminal/output.ts';
+import { FORMAT, writeLines, type Line } from './backup-file.ts';
+import { held, locateExisting, withCleanUp, type Where } from './installation.ts';
+
+const PAGE = 2_000;
+
+/** Each part is read after the one that depends on it, so a running system gives a consistent backup. */
+async function* linesOf(store: EventStore, vault: Vault, keysDir: string): AsyncGenerator<Line> {
+  yield { format: FORMAT, id: randomUUID(), at: new Date().toISOString() };
+  for (let position = START, more = true; more;) {
+    const page = await store.readAll(position, { limit: PAGE, content: true });
+    for (const record of page.items) {
+      // What could not be restored is better found now.
+      decode(record);
+      yield { record: { ...record, content: record.content?.toString('base64') } };
+    }
+    ({ position, more } = page);
+  }
+  for await (const row of vault.dump()) yield { row };
+  yield { keys: readKeys(keysDir) };
+}
+
+function checkDestination(file: string): void {
+  if (file === '-') {
+    if (process.stdout.isTTY) throw new Problem('invalid', 'Redirect the backup to a file, or name one.');
+  } else if (existsSync(file)) throw new Problem('conflict', `${file} exists. Name a new file.`);
+  else if (!existsSync(dirname(file))) throw new Problem('invalid', `There is no folder ${dirname(file)}.`);
+}
+
+export async function backUp(file: string, where: Where): Promise<void> {
+  const { logUrl, vaultUrl, keysDir } = locateExisting(where);
+  checkDestination(file);
+  await withCleanUp(async (cleanUp) => {
+    const store = await held(cleanUp, openEventStore(logUrl));
+    const vault = await held(cleanUp, openVault(vaultUrl));
+    if ((await store.readAll(START, { limit: PAGE })).items.length === 0)
+      throw new Problem(
+        'not-found',
+        'The event log is empty, so there is nothing to back up. Check its URL.',
+      );
+    await vault.requireKeys(keysDir);
+    const lines = linesOf(store, vault, keysDir);
+    if (file === '-') return writeLines(lines, process.stdout);
+
+    const draft = `${file}.${randomUUID()}`;
+    cleanUp.defer(() => rmSync(draft, { force: true }));
+    await writeLines(lines, createWriteStream(draft, { mode: 0o600, flush: true }));
+    renameSync(draft, file);
+  });
+  note('The backup holds the log, the secrets and the keys to both. Keep it as you keep those keys.');
+}
