@@ -1,11 +1,15 @@
-import { echoCharter, overHttp, startProxy } from './echo.mjs';
+import { echoCharter, overHttp, overMcp, startProxy } from './echo.mjs';
 import { interleave, load } from './load.mjs';
 import { serve } from './serve.mjs';
 
 export async function run({ quick, report, cleanUp }) {
   const { url, owner } = await serve(cleanUp, { charter: echoCharter() });
   const sessions = [await owner.spawn('caller')];
-  const targets = { 'mcp-proxy': await startProxy(cleanUp), 'Charter over HTTP': overHttp(url, sessions) };
+  const targets = {
+    'mcp-proxy': await startProxy(cleanUp),
+    'Charter over HTTP': overHttp(url, sessions),
+    'Charter over MCP': overMcp(url, sessions),
+  };
   for (const target of Object.values(targets)) await load(target, { seconds: 2 });
 
   for (const clients of [32, 1]) {

@@ -21,6 +21,8 @@ export interface Binding {
   args?: Args;
   /** What fills the permission template, where that is not the arguments. */
   subject?: Args;
+  /** Set where observing may change the permission. */
+  provisional?: boolean;
   /** May reject only before anything is sent. */
   send(attempt: Attempt): Promise<Outcome>;
   observe?(): Promise<{ args: Args; observed: Record<string, string> }>;
@@ -128,6 +130,7 @@ export class Catalogue {
       timeout,
       send: (attempt) => binding.send(attempt).then(definition.effect ? undefined : certain, notSent),
     };
+    if (binding.provisional) call.within = definition.pattern;
     if (binding.settle) call.settle = (attempt) => binding.settle!(attempt).catch(() => undefined);
     if (binding.observe) {
       call.observe = async () => {

@@ -41,6 +41,8 @@ export interface PreparedCall {
   args: Args;
   /** Derived from those arguments, and normalised as the other system would. */
   permission: string;
+  /** Where the permission is known only once the call is observed: a pattern that will cover it. */
+  within?: string;
   /** Milliseconds within which `send` settles. */
   timeout: number;
   /**
@@ -69,7 +71,7 @@ export interface ConnectorContext {
 /** One integration. It connects when first used. */
 export interface Connector {
   actions(): Promise<readonly ActionDefinition[]>;
-  /** Rejects with a `Problem`: `not-found` for an unknown action, `invalid` for bad arguments, or `upstream`. */
+  /** Uses no credential on the caller's behalf. Rejects with a `Problem`: `not-found` for an unknown action, `invalid` for bad arguments, or `upstream`. */
   prepare(action: string, args: Args): Promise<PreparedCall>;
   /** Present where a connection keeps the secrets that it was opened with. */
   secretsChanged?(): void;

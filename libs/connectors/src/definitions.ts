@@ -6,7 +6,7 @@ import { type Files, hasEffect, permissionOf, specsOf } from './definitions/acti
 import type { IntegrationConfig } from './definitions/schema.ts';
 import { patternOf } from './definitions/template.ts';
 
-export { filesOf } from './definitions/actions.ts';
+export { isReadingVerb, filesOf } from './definitions/actions.ts';
 export { integrationSchema, type IntegrationConfig } from './definitions/schema.ts';
 export {
   fillJson,

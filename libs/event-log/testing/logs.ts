@@ -3,7 +3,6 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach } from '@jest/globals';
-// eslint-disable-next-line @nx/enforce-module-boundaries -- test infrastructure, which belongs to no project
 import { createTestDatabase } from '../../../infra/local/postgres.mjs';
 import { hashOf } from '../src/envelope.ts';
 import { START, type EventStore, type ReadAllOptions, type StoredRecord } from '../src/store.ts';

@@ -6,7 +6,6 @@ import { EMPTY, encode, Journal } from '@charter/event-log';
 import { openEventStore } from '@charter/event-log/stores';
 import { logger } from '@charter/telemetry';
 import { afterEach, jest } from '@jest/globals';
-// eslint-disable-next-line @nx/enforce-module-boundaries
 import { createTestDatabase } from '../../../infra/local/postgres.mjs';
 import { openReadModels } from '../src/index.ts';
 

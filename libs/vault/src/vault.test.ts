@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import { afterEach, beforeEach, describe, expect, test } from '@jest/globals';
-// eslint-disable-next-line @nx/enforce-module-boundaries
 import { createTestDatabase } from '../../../infra/local/postgres.mjs';
 import { createKeys, KEY_FILES, openVault, rotateKey, Signer, Verifier } from './index.ts';
 

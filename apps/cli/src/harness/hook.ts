@@ -27,10 +27,11 @@ function fail(error: unknown): never {
 }
 
 function explain({ id, state, approval, reason = '' }: Output<'screen'>): string {
-  if (state === 'pending') {
-    return `Charter holds this call for a person's approval. ${reason}\nThey can run \`charter approve ${approval}\`. Wait for that (Charter's \`wait\` tool takes the id ${id}), then repeat exactly this call: it will be allowed once.`;
-  }
-  return `Charter blocked this call (${state}, ${id}). ${reason}`;
+  if (state !== 'pending') return `Charter blocked this call (${state}, ${id}). ${reason}`;
+  const held = approval
+    ? `for a person's approval. ${reason}\nThey can run \`charter approve ${approval}\`.`
+    : `while it is weighed. ${reason}\n`;
+  return `Charter holds this call ${held} Wait for the decision (Charter's \`wait\` tool takes the id ${id}). If it is approved, repeat exactly this call: it will be allowed once.`;
 }
 
 async function readInput(): Promise<unknown> {

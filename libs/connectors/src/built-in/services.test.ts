@@ -21,12 +21,13 @@ describe('Slack', () => {
   test('a channel is judged by its name however it is given', async () => {
     const { server, slack, channel } = await setUp();
     for (const given of ['#engineering', 'Engineering', channel.id]) {
-      expect(await slack.prepare('send-message', { channel: given, text: 'x' })).toMatchObject({
-        permission: 'slack:send:#engineering',
-        args: { channel: '#engineering' },
+      const prepared = await slack.prepare('send-message', { channel: given, text: 'x' });
+      expect(await prepared.observe()).toMatchObject({
+        call: { permission: 'slack:send:#engineering', args: { channel: '#engineering' } },
+        observed: { channel: channel.id },
       });
     }
-    await expect(slack.prepare('read-channel', { channel: 'U024BE7LH' })).rejects.toThrow('no channel');
+    await expect(run(slack, 'read-channel', { channel: 'U024BE7LH' })).rejects.toThrow('no channel');
     expect(server.requests.map(({ path }) => path)).toEqual(['/conversations.list', '/conversations.list']);
   });
 

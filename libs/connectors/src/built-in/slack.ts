@@ -11,6 +11,7 @@ const SHORTEST_RELISTING = 5_000;
 const MOST_PAGES = 100;
 /** Slack's documentation says that a call may have partly succeeded before these. */
 const DOUBTFUL_ERRORS = new Set(['internal_error', 'fatal_error']);
+const CHANNEL_ID = /^[A-Z][A-Z0-9]+$/;
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
 
 interface Answer {
@@ -24,6 +25,10 @@ interface Answer {
 interface Channel {
   id: string;
   name: string;
+}
+
+function asName(given: string): string {
+  return given.toLowerCase().replace(/^#?/, '#');
 }
 
 function checked(outcome: Outcome): Outcome {
@@ -64,7 +69,7 @@ async function listChannels(service: Service, deadline: number): Promise<Map<str
   return directory;
 }
 
-/** A channel is judged by its name and addressed by its id, whichever the caller gave. */
+/** A channel is judged by its name and addressed by the id that was observed, whichever the caller gave. */
 export function slack(): Peculiarities {
   let listing: { at: number; directory: Promise<Map<string, Channel>> } | undefined;
 
@@ -79,26 +84,37 @@ export function slack(): Peculiarities {
       listing.directory.catch(() => (listing = undefined));
     }
     const directory = await listing.directory;
-    return directory.get(given) ?? directory.get(given.toLowerCase().replace(/^#?/, '#'));
+    return directory.get(given) ?? directory.get(asName(given));
   }
 
   return {
     url: 'https://slack.com/api',
-    async bind(service, given, action) {
+    bind(service, given, action) {
       const wanted = given.channel as string;
-      const channel =
-        (await lookUp(service, wanted, DIRECTORY_LIFETIME, action.timeout)) ??
-        (await lookUp(service, wanted, SHORTEST_RELISTING, action.timeout));
-      if (!channel)
-        throw new Problem(
-          'invalid',
-          `Slack shows no channel "${wanted}". If it is private, invite the app to it.`,
-        );
       const text = (given.text as string | undefined)?.replace(/[&<>]/g, (sign) => ENTITIES[sign]!);
-      const request = bindRequest(service, { ...given, channel: channel.id, text }, action);
+      const mayBeId = CHANNEL_ID.test(wanted);
       return {
-        args: { ...given, channel: channel.name },
-        send: (attempt) => request.send(attempt).then(checked),
+        subject: { channel: asName(wanted) },
+        provisional: mayBeId,
+        async observe() {
+          const channel =
+            (await lookUp(service, wanted, DIRECTORY_LIFETIME, action.timeout)) ??
+            (await lookUp(service, wanted, SHORTEST_RELISTING, action.timeout));
+          if (!channel)
+            throw new Problem(
+              'invalid',
+              `Slack shows no channel "${wanted}". If it is private, invite the app to it.`,
+            );
+          return { args: { ...given, channel: channel.name }, observed: { channel: channel.id } };
+        },
+        send: async (attempt) => {
+          const request = bindRequest(
+            service,
+            { ...given, channel: attempt.observed?.channel, text },
+            action,
+          );
+          return checked(await request.send(attempt));
+        },
       };
     },
   };

@@ -16,11 +16,15 @@ export function permissionOf(integration: string, action: string, spec: ActionSp
   return `${integration}:${spec.permission ?? `call:${action}`}`;
 }
 
+export function isReadingVerb(verb: string): boolean {
+  return /^(read|list|get|search)$/.test(verb);
+}
+
 /** What the charter says comes first, then the HTTP method, then the permission's verb. */
 export function hasEffect(spec: ActionSpec): boolean {
   if (spec.effect !== undefined) return spec.effect;
   if (spec.request) return !/^(GET|HEAD) /.test(spec.request);
-  return !/^(read|list|get|search):/.test(spec.permission ?? '');
+  return !isReadingVerb(spec.permission?.split(':')[0] ?? '');
 }
 
 export function suggestion(name: string, known: string[]): string {

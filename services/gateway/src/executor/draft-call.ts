@@ -13,7 +13,7 @@ import type { Connections } from '../catalogue/connections.ts';
 /** A call as policy judges it, beside the means to send exactly that. */
 export interface DraftCall extends CallRequest {
   workspace: string;
-  prepared: Pick<PreparedCall, 'send' | 'observe' | 'settle'>;
+  prepared: Pick<PreparedCall, 'within' | 'send' | 'observe' | 'settle'>;
   connection?: Connection;
 }
 

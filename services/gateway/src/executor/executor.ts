@@ -105,7 +105,7 @@ export class Executor implements OnModuleInit {
       // Nothing is read on behalf of a session that could not be allowed the call in any case.
       const [possible] = await this.bus.call(policy.reach, {
         session,
-        patterns: [draft.call.permission],
+        patterns: [draft.prepared.within ?? draft.call.permission],
         now: true,
       });
       try {

@@ -1,8 +1,8 @@
 import { type Case, type Control, integrationIn } from '@charter/authority';
+import { isReadingVerb } from '@charter/connectors/definitions';
 import { integrationOf, Problem, toMicros } from '@charter/contracts';
 import { matches, parsePermission, type Verdict } from '@charter/permissions';
 
-const READING_VERBS = new Set(['read', 'list', 'get', 'search']);
 const STRICTNESS = { auto: 0, approve: 1, deny: 2 };
 
 /** `can` names a permission and a heuristic names an action, so each action that could ask for it is a case. */
@@ -15,7 +15,7 @@ export function casesFor(
   if (action !== undefined && !action.startsWith(`${name}:`))
     throw new Problem('invalid', `The action ${action} cannot ask for a permission of ${name}.`);
   const [, verb = '', tool] = parsePermission(permission);
-  const call = { permission, args, now, effect: !READING_VERBS.has(verb), price: 0 };
+  const call = { permission, args, now, effect: !isReadingVerb(verb), price: 0 };
   const cases = Object.entries(integrationIn(control.charter, workspace, name)?.actions ?? {})
     .filter(([each, { pattern }]) => (action ? action === `${name}:${each}` : matches(pattern, permission)))
     .map(([each, { effect, price }]) => ({
