@@ -22,6 +22,12 @@ export interface Token {
   parent?: string;
 }
 
+/** `revision` is of the event that holds its files, and `end` says how it was settled. */
+export type Amendment = Omit<Facts['amendment.proposed'], 'files' | 'charter'> & {
+  revision: number;
+  end?: string;
+};
+
 export type OpenProposal = Proposal & { workspace: string; by: string };
 
 /**
@@ -54,6 +60,8 @@ export interface Control {
   readonly proposals: ReadonlyMap<string, OpenProposal>;
   /** Proposals that were turned down, which are not made again. */
   readonly declined: ReadonlySet<string>;
+  /** The latest change of VALUES or models that was put to the tests. */
+  readonly amendment?: Amendment;
 }
 
 const NO_CHARTER = { org: '', members: {}, workspaces: {}, groups: {}, workloads: {} } as Charter;
@@ -102,6 +110,12 @@ function changesBy(control: Control, event: Event): Partial<Control> {
         connections: reconnect(control.connections, charter as Charter, { by: applied.by, at: applied.at }),
       };
     }
+    case 'amendment.proposed': {
+      const { files, charter, ...amendment } = event.facts;
+      return { amendment: { ...amendment, revision: event.revision } };
+    }
+    case 'amendment.settled':
+      return { amendment: { ...control.amendment!, end: event.facts.reason } };
     case 'token.created': {
       const { token: id, hash, replaces, ...terms } = event.facts;
       const live = keep(

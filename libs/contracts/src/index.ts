@@ -9,6 +9,7 @@ export * as working from './messages/work.ts';
 export type * from './messages/work.ts';
 export type { ReasoningView } from './verbs/reasoning.ts';
 export type { WorkItem, WorkState } from './verbs/work.ts';
+export type { DeliberationView } from './verbs/judgment.ts';
 export type * from './events/amendments.ts';
 export type * from './events/challenges.ts';
 export type * from './events/deliberations.ts';

@@ -93,10 +93,8 @@ function findingOf({ charter, kind, parties }: Brief, turns: readonly TurnFacts[
   return verdict === 'proceed' && standing.length > 0 ? 'unsure' : (verdict ?? 'failed');
 }
 
-function quote(points: readonly Point[]): string | undefined {
-  const cited = ({ text, cites }: Point): string =>
-    cites.length > 0 ? `${text} [${cites.join(', ')}]` : text;
-  return points.map(cited).join(' ') || undefined;
+function quote({ text, cites }: Point): string {
+  return cites.length > 0 ? `${text} [${cites.join(', ')}]` : text;
 }
 
 /** Sums up a deliberation that has no next step. */
@@ -133,6 +131,10 @@ export function conclude(
       fates,
       cited: [...ids].flatMap((id) => resolveCitation(brief, id) ?? []),
     },
-    opinion: { ruling: quote(last.points) ?? '', objection: quote(standing), dissent: quote(dissent) },
+    opinion: {
+      ruling: last.points.map(quote).join(' '),
+      objections: standing.map(quote),
+      dissent: dissent.map(quote),
+    },
   };
 }

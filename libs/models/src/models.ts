@@ -99,7 +99,7 @@ export class Models {
     if (secret && !apiKey) {
       throw new ModelFailure(
         'unavailable',
-        `${model} needs the secret ${secret}. Run \`charter secret set ${secret}\`.`,
+        `${model} needs the secret ${secret}. Run \`charter secret set ${secret}\`; \`charter test\` reads it from the environment.`,
       );
     }
     const sdk = await import('./sdk.ts');

@@ -6,6 +6,7 @@ import { Keeper } from './keeper.ts';
 import { Queue } from './queue.ts';
 import { Records } from './records.ts';
 import { Spending } from './spending.ts';
+import { Triage } from './triage.ts';
 
-@Module({ providers: [Records, Keeper, Feed, Activity, Spending, Queue, Graph] })
+@Module({ providers: [Records, Keeper, Feed, Activity, Spending, Triage, Queue, Graph] })
 export class DecisionQueueModule {}

@@ -6,6 +6,7 @@ import { Lifecycle } from '@charter/hosting';
 import { Projection, ReadModels, type Row } from '@charter/read-models';
 import { Injectable, type OnApplicationBootstrap, type OnModuleInit } from '@nestjs/common';
 import { projectActions } from './rules/actions.ts';
+import { projectAmendments } from './rules/amendments.ts';
 import { projectChallenges, projectDeliberations } from './rules/challenges.ts';
 import { projectConstitution } from './rules/constitution.ts';
 import { projectDue } from './rules/due.ts';
@@ -14,6 +15,7 @@ import { projectMemories } from './rules/memory-graph.ts';
 import { inTurn } from './rules/projector.ts';
 import { projectQueue } from './rules/queue.ts';
 import { projectSessions } from './rules/sessions.ts';
+import { projectTurnouts } from './rules/triage.ts';
 
 /** This service's read models. They advance together, so the queue and the graph never disagree. */
 @Injectable()
@@ -31,7 +33,7 @@ export class Records implements OnModuleInit, OnApplicationBootstrap {
       {
         name: 'decision-queue',
         version: 1,
-        tables: ['Action', 'Session', 'QueueItem', 'Node', 'Edge', 'Due', 'Challenge', 'Usage'],
+        tables: ['Action', 'Session', 'QueueItem', 'Node', 'Edge', 'Due', 'Challenge', 'Turnout', 'Usage'],
         apply: inTurn([
           projectActions,
           projectSessions,
@@ -42,6 +44,8 @@ export class Records implements OnModuleInit, OnApplicationBootstrap {
           projectDue,
           projectChallenges,
           projectDeliberations,
+          projectAmendments,
+          projectTurnouts,
         ]),
       },
       journal,

@@ -4,15 +4,10 @@ import { own } from '@charter/charter';
 import { CONTROL_STREAM, Problem, verbs, type OutputOf } from '@charter/contracts';
 import { Journal } from '@charter/event-log';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Amendments } from './amendments.ts';
 import { checkFolder } from './checked-folder.ts';
 import { ControlLog } from './control-log.ts';
-import {
-  checkMayApply,
-  checkMayPull,
-  decideApply,
-  decidePause,
-  decideShadow,
-} from './rules/administration.ts';
+import { checkMayApply, checkMayPull, decidePause, decideShadow } from './rules/administration.ts';
 import { asOfNow } from './rules/identity.ts';
 
 const HOUR = 3_600_000;
@@ -34,6 +29,7 @@ export class Administration implements OnModuleInit {
     private readonly bus: Bus,
     private readonly journal: Journal,
     private readonly control: ControlLog,
+    private readonly amendments: Amendments,
   ) {}
 
   onModuleInit(): void {
@@ -44,12 +40,8 @@ export class Administration implements OnModuleInit {
   private handleCharter(): void {
     this.bus.handle(verbs.apply, async ({ caller, input }) => {
       checkMayApply(await this.control.current(), caller);
-      const folder = checkFolder(input);
-      return this.control.run((turn) => {
-        const drafts = decideApply(turn.state, asOfNow(turn.state, caller), folder, turn.now);
-        turn.record(drafts);
-        return { ...describe(turn.state.versions.at(-1)!), changed: drafts.length > 0 };
-      });
+      const { version, ...outcome } = await this.amendments.submit(caller, checkFolder(input), input.waive);
+      return { ...describe(version), ...outcome };
     });
 
     this.bus.handle(verbs.pull, async ({ caller, input }) => {

@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { Administration } from './administration.ts';
+import { Amendments } from './amendments.ts';
 import { Approvals } from './approvals.ts';
 import { Authoriser } from './authoriser.ts';
 import { Constitutions } from './constitutions.ts';
@@ -21,6 +22,7 @@ import { Trees } from './trees.ts';
     LimitCounter,
     Founding,
     Identities,
+    Amendments,
     Administration,
     Tokens,
     Sessions,

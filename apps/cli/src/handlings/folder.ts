@@ -14,9 +14,9 @@ export const apply: Handling<'apply'> = {
     const { differences } = await import('../local/differences.ts');
     return `${folderOf(call)}, against version ${version}:\n\n${differences(files, call.input.files) || 'No change.'}`;
   },
-  render: ({ version, changed, commit }) =>
+  render: ({ version, changed, commit, tests }) =>
     changed
-      ? `Applied version ${version}${commit ? `, from commit ${commit.slice(0, 12)}` : ''}.`
+      ? `Applied version ${version}${commit ? `, from commit ${commit.slice(0, 12)}` : ''}.${tests ? ` ${tests}` : ''}`
       : `Nothing changed. The charter is still version ${version}.`,
 };
 

@@ -1,4 +1,4 @@
-import type { QueueItem, Settlement } from '@charter/contracts';
+import type { Opinion, QueueItem, Settlement } from '@charter/contracts';
 import { indent, record } from '../terminal/layout.ts';
 import { oneLine } from '../terminal/output.ts';
 import type { Call, Handling } from '../verbs/handling.ts';
@@ -8,15 +8,22 @@ const LONGEST_LISTED_CALL = 2_000;
 /** The arguments are JSON, so that `"20"` and `20`, or a line break and a second argument, cannot be confused. */
 function describe(item: QueueItem, longestCall = Infinity): string {
   const { id, kind, summary, args, observed, approvers, ...rest } = item;
+  const { ruling, objections, dissent, ...details } = (item.details ?? {}) as Partial<Opinion>;
+  const opinion = [
+    ...(ruling ? [`ruling: ${ruling}`] : []),
+    ...(objections ?? []).map((text) => `objection: ${text}`),
+    ...(dissent ?? []).map((text) => `dissent: ${text}`),
+  ].map((line) => `\n${oneLine(line)}`);
   const fields = record({
     ...rest,
+    details: Object.keys(details).length > 0 ? details : undefined,
     observed: observed && JSON.stringify(observed),
     approvers: approvers.map((roles) => roles.join(' or ')).join('; and ') || undefined,
   });
   const call = args ? `\narguments ${JSON.stringify(args, null, 2).split('\n').map(oneLine).join('\n')}` : '';
   const shown =
     call.length > longestCall ? `\narguments are too long to list: see \`charter show ${id}\`` : call;
-  return `${oneLine(`${id}  ${kind}: ${summary}`)}\n${indent(fields + shown)}`;
+  return `${oneLine(`${id}  ${kind}: ${summary}`)}\n${indent(fields + opinion.join('') + shown)}`;
 }
 
 export const queue: Handling<'queue'> = {

@@ -24,6 +24,26 @@ export function addLocalCommands(program: Command): void {
       process.exitCode = await (await import('./folder.ts')).check(dir, json);
     });
 
+  withExamples(withFolder(program.command('test')), [
+    'charter test ./charter --junit results.xml',
+    'charter test --repeat 20 --baseline --compare qwen3-32b',
+  ])
+    .description("Run a folder's constitutional tests, without a server")
+    .option('--repeat <times>', 'Run each case that a model judges this many times')
+    .option('--only <text>', 'Run the cases whose file or name holds this')
+    .option('--exact', 'Run only the cases that need no model')
+    .option(
+      '--compare <model>',
+      'Also run with this model of the same provider. Repeatable',
+      (model, all: string[] = []) => [...all, model],
+    )
+    .option('--baseline', 'Also run with no values, heuristics, souls or skills')
+    .option('--junit <file>', 'Write the results as JUnit XML')
+    .option('--json', 'Print the result as JSON')
+    .action(async (dir: string, options) => {
+      process.exitCode = await (await import('./trial.ts')).test(dir, options);
+    });
+
   withExamples(program.command('schema'), ['charter schema > charter/charter.schema.json'])
     .description('Print the JSON Schema of charter.yaml, for editors')
     .action(async () => print((await import('./folder.ts')).schemaText()));

@@ -20,9 +20,12 @@ export interface Clearance {
 
 /** What a person who takes over should read. */
 export interface Opinion {
+  deliberation?: string;
   ruling: string;
-  objection?: string;
-  dissent?: string;
+  /** Those that still stand. Here and elsewhere, each text ends with the ids that it cites. */
+  objections: string[];
+  /** The case of whoever lost. */
+  dissent: string[];
 }
 
 /** In a session's stream, where policy writes them. `about` is the action. */

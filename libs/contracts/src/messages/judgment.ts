@@ -26,6 +26,8 @@ export interface Allowance {
   left: Micros | null;
   /** Why no more should be spent for it. */
   stopped?: string;
+  /** The revision that holds the session's task. */
+  started?: number;
 }
 
 /** Charges what models have cost to a session's budget, once for each id, and says what may still be spent. */

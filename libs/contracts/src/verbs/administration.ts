@@ -23,9 +23,23 @@ export const apply = verb({
   callers: ['member', 'workload'],
   confirm: true,
   bodyLimit: LIMITS.charterBytes,
-  input: z.strictObject({ files, commit: z.string().max(100).optional().describe('Its Git commit') }),
-  output: charterVersion.extend({ changed: z.boolean() }),
-  timeout: () => 120_000,
+  input: z.strictObject({
+    files,
+    commit: z.string().max(100).optional().describe('Its Git commit'),
+    waive: z
+      .string()
+      .trim()
+      .min(1, 'must give a reason')
+      .max(2_000)
+      .optional()
+      .describe('Amend VALUES or a model although some tests cannot run, for this reason'),
+  }),
+  output: charterVersion.extend({
+    changed: z.boolean(),
+    tests: z.string().optional().describe('How the tests of an amendment went'),
+  }),
+  // An amendment's tests may take an hour.
+  timeout: () => 3_720_000,
 });
 
 export const pull = verb({

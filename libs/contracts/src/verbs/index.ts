@@ -9,3 +9,4 @@ export * from './integrations.ts';
 export * from './usage.ts';
 export { correct, find, forget, memories, recall, remember, showMemory, tried } from './memory.ts';
 export * from './console.ts';
+export * from './judgment.ts';

@@ -155,6 +155,7 @@ export function allowanceOf({ tree, control }: Setting, session: string): Allowa
   const left = remainingBudget(line);
   return {
     left: left === Infinity ? null : left,
+    started: line.at(-1)!.revision,
     stopped: lapse ? `The session is over: ${lapse}.` : pauseOf(control, rootFacts(tree).workspace, line),
   };
 }

@@ -118,8 +118,23 @@ CREATE TABLE "Challenge" (
     "grounds" TEXT COLLATE "C" NOT NULL,
     "route" TEXT COLLATE "C" NOT NULL,
     "approved" BOOLEAN,
+    "ok" BOOLEAN,
 
     CONSTRAINT "Challenge_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Turnout" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "workspace" TEXT COLLATE "C" NOT NULL,
+    "at" DOUBLE PRECISION NOT NULL,
+    "route" TEXT COLLATE "C" NOT NULL,
+    "ok" BOOLEAN NOT NULL,
+    "session" TEXT COLLATE "C" NOT NULL,
+    "agent" TEXT COLLATE "C" NOT NULL,
+    "action" TEXT COLLATE "C",
+
+    CONSTRAINT "Turnout_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateIndex
@@ -169,3 +184,6 @@ CREATE INDEX "Usage_period_level_workspace_id_idx" ON "Usage"("period", "level",
 
 -- CreateIndex
 CREATE INDEX "Challenge_workspace_at_idx" ON "Challenge"("workspace", "at");
+
+-- CreateIndex
+CREATE INDEX "Turnout_workspace_at_idx" ON "Turnout"("workspace", "at");

@@ -103,7 +103,20 @@ CREATE TABLE "Challenge" (
     "at" REAL NOT NULL,
     "grounds" TEXT NOT NULL,
     "route" TEXT NOT NULL,
-    "approved" BOOLEAN
+    "approved" BOOLEAN,
+    "ok" BOOLEAN
+);
+
+-- CreateTable
+CREATE TABLE "Turnout" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "workspace" TEXT NOT NULL,
+    "at" REAL NOT NULL,
+    "route" TEXT NOT NULL,
+    "ok" BOOLEAN NOT NULL,
+    "session" TEXT NOT NULL,
+    "agent" TEXT NOT NULL,
+    "action" TEXT
 );
 
 -- CreateIndex
@@ -153,3 +166,6 @@ CREATE INDEX "Usage_period_level_workspace_id_idx" ON "Usage"("period", "level",
 
 -- CreateIndex
 CREATE INDEX "Challenge_workspace_at_idx" ON "Challenge"("workspace", "at");
+
+-- CreateIndex
+CREATE INDEX "Turnout_workspace_at_idx" ON "Turnout"("workspace", "at");
