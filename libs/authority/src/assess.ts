@@ -85,7 +85,8 @@ function triaged(
 /** What the written rules, and the authority of the session's work, say about a call. */
 function asWritten(control: Control, workspace: string, line: readonly Actor[], call: Case): Verdict {
   const chain = chainOf(control, workspace, line);
-  const verdict = call.harness ? ruleOnHarness(chain, call, call.harness) : judge(chain, call);
+  const query = control.broken.size > 0 ? { ...call, broken: control.broken } : call;
+  const verdict = call.harness ? ruleOnHarness(chain, query, call.harness) : judge(chain, query);
   const authority = line[0]?.authority;
   if (verdict.decision === 'deny' || !authority) return verdict;
   if (call.effect && authority.execution === 'observe') {

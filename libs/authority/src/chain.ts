@@ -3,7 +3,7 @@ import { normalisePattern } from '@charter/connectors/definitions';
 import { integrationOf } from '@charter/contracts';
 import { compileFilter, compileProfile, spellCommand, type Link } from '@charter/permissions';
 import { pauseKey, type Control } from './control.ts';
-import { agentOf, maySpawn } from './standing.ts';
+import { agentOf, isTrigger, maySpawn, triggerOf } from './standing.ts';
 import { rootFacts, type Session, type Tree } from './tree.ts';
 
 function once<Source extends object, Result>(
@@ -33,16 +33,20 @@ export function chainOf(control: Control, workspace: string, line: readonly Hold
 
 /** Why a lineage has lost its authority for good, whether or not its stream says so yet. */
 export function lapseOf(control: Control, tree: Tree, line: readonly Session[]): string | undefined {
-  const { workspace, owner, startedWith, control: startedUnder } = rootFacts(tree);
+  const { workspace, owner, startedWith, trigger, control: startedUnder } = rootFacts(tree);
   const [root] = line;
   if (!root || line.some(({ state }) => state === 'ended')) return 'it was ended';
   if (control.restored && control.restored.revision > startedUnder)
     return 'Charter was restored from a backup';
-  if ((control.since.get(owner) ?? Infinity) > startedUnder) return `${owner} was removed`;
+  if (trigger && triggerOf(control, workspace, trigger.name)?.terms !== trigger.terms)
+    return `the charter changed the terms of the trigger ${trigger.name}`;
+  if ((control.since.get(owner) ?? Infinity) > startedUnder && !isTrigger(owner))
+    return `${owner} was removed`;
   if (startedWith && !control.tokenIds.has(startedWith)) return 'the token that started it was revoked';
   const gone = line.find(({ agent }) => !agentOf(control, workspace, agent));
   if (gone) return `the charter no longer has the agent ${gone.agent}`;
-  if (!maySpawn(control, owner, workspace, root.agent)) return `${owner} may no longer spawn ${root.agent}`;
+  if (!maySpawn(control, owner, workspace, root.agent) && !isTrigger(owner))
+    return `${owner} may no longer spawn ${root.agent}`;
   return undefined;
 }
 

@@ -57,6 +57,9 @@ export interface Control {
   /** Tool digests by name, for each MCP server. */
   readonly pins: ReadonlyMap<string, Readonly<Record<string, string>>>;
   readonly connections: Connections;
+  /** Assumptions and bets that are broken, and the last episode heard of each that ever was. */
+  readonly broken: ReadonlySet<string>;
+  readonly episodes: ReadonlyMap<string, number>;
   readonly proposals: ReadonlyMap<string, OpenProposal>;
   /** Proposals that were turned down, which are not made again. */
   readonly declined: ReadonlySet<string>;
@@ -81,6 +84,8 @@ export function initialControl(): Control {
     shadows: new Map(),
     pins: new Map(),
     connections: new Map(),
+    broken: new Set(),
+    episodes: new Map(),
     proposals: new Map(),
     declined: new Set(),
   };
@@ -153,6 +158,13 @@ function changesBy(control: Control, event: Event): Partial<Control> {
         shadows: new Map(),
         ...withTokens(new Map()),
       };
+    case 'assumption.broken':
+    case 'assumption.restored': {
+      const { id, episode } = event.facts;
+      const broken = new Set(control.broken).add(id);
+      if (event.type === 'assumption.restored') broken.delete(id);
+      return { broken, episodes: new Map(control.episodes).set(id, episode) };
+    }
     case 'shadow.set':
       return { shadows: new Map(control.shadows).set(event.workspace, event.facts.until) };
     case 'tools.pinned': {

@@ -1,4 +1,5 @@
 import { kindOf, type Event, type Facts, type Micros } from '@charter/contracts';
+import { DEFAULT_APPROVERS } from '@charter/permissions';
 import {
   callOf,
   lineage,
@@ -117,8 +118,8 @@ function actionIn(tree: Tree, id: string): OpenAction {
 }
 
 function start(tree: Tree, { facts, workspace, principal, revision }: Event<'session.started'>): void {
-  const { session: id, startedWith, control, charter, ...terms } = facts;
-  tree.root ??= { id, workspace, owner: principal, startedWith, control };
+  const { session: id, startedWith, control, charter, trigger, ...terms } = facts;
+  tree.root ??= { id, workspace, owner: principal, startedWith, control, trigger };
   if (terms.parent) sessionIn(tree, terms.parent).holds++;
   const fresh = { spent: 0, granted: [], grants: new Map(), grantsUnder: charter, holds: 0 };
   tree.sessions.set(id, { id, state: 'live', revision, ...terms, ...fresh });
@@ -193,7 +194,7 @@ function forget(tree: Tree, id: string): void {
 }
 
 function approve(tree: Tree, { facts, at }: Event<'approval.granted'>): void {
-  const { about, grant, signed } = facts;
+  const { about, grant, signed, assumes } = facts;
   const request = tree.requests.get(about);
   if (request) {
     const session = sessionIn(tree, request.session);
@@ -201,10 +202,10 @@ function approve(tree: Tree, { facts, at }: Event<'approval.granted'>): void {
     const rule = { id: about, pattern: request.permission, delegatable: false, approvers: [], expiresAt };
     session.granted = [
       ...session.granted.filter((one) => (one.expiresAt ?? Infinity) > at),
-      { ...rule, mode: 'auto' },
+      { ...rule, mode: 'auto', ...(assumes && { assumes, approvers: [...DEFAULT_APPROVERS] }) },
     ];
     withdraw(tree, about);
-  } else allow(tree, about, { grant, signed });
+  } else allow(tree, about, { grant, signed, assumes });
 }
 
 function allow(tree: Tree, about: string, approval: OpenAction['approval']): OpenAction {

@@ -1,4 +1,4 @@
-import { own, type Agent, type Charter } from '@charter/charter';
+import { own, type Agent, type Charter, type Trigger } from '@charter/charter';
 import { TIERS, type Tier } from '@charter/contracts';
 import type { Control } from './control.ts';
 
@@ -68,6 +68,15 @@ export function principalsOf(control: Control): string[] {
 export function agentOf(control: Control, workspace: string, agent: string): Agent | undefined {
   const agents = own(control.charter.workspaces, workspace)?.agents;
   return agents && own(agents, agent);
+}
+
+export function triggerOf(control: Control, workspace: string, name: string): Trigger | undefined {
+  return own(own(control.charter.workspaces, workspace)?.triggers ?? {}, name);
+}
+
+/** Whether this principal is a trigger that started its own agent, with no person behind it. */
+export function isTrigger(principal: string): boolean {
+  return principal.startsWith('trigger:');
 }
 
 /** Whether a member or workload may have a session of this agent. It must stay so while the session lives. */

@@ -46,7 +46,7 @@ export interface OpenAction {
   challenge?: { grounds: string[]; deadline: number };
   /** Set where a ruling, and no person, stands behind `approval`. */
   ruling?: Clearance & { charter: number };
-  approval?: { grant: string; signed: SignedGrant };
+  approval?: { grant: string; signed: SignedGrant; assumes?: string[] };
   claim?: { at: number; deadline: number };
 }
 
@@ -61,7 +61,14 @@ export interface OpenRequest {
 
 /** One root session's stream, folded. It holds only what is open; the rest goes to `closed`. */
 export interface Tree {
-  root?: { id: string; workspace: string; owner: string; startedWith?: string; control: number };
+  root?: {
+    id: string;
+    workspace: string;
+    owner: string;
+    startedWith?: string;
+    control: number;
+    trigger?: { name: string; terms: string };
+  };
   /** The latest control revision that any of its events cites. */
   cites: number;
   sessions: Map<string, Session>;

@@ -1,8 +1,9 @@
 import { integrationOf, isDefinedBy, type Approvers, type Call } from '@charter/contracts';
-import { requestApprovers } from '@charter/permissions';
+import { DEFAULT_APPROVERS, requestApprovers } from '@charter/permissions';
 import { ruleOn } from './assess.ts';
 import { chainOf, integrationIn, lapseOf, pauseOf } from './chain.ts';
 import type { Control } from './control.ts';
+import { isTrigger } from './standing.ts';
 import { lineage, rootFacts, type OpenAction, type OpenRequest, type Session, type Tree } from './tree.ts';
 
 /** Where and when something is judged: as policy decides it, or as a replay goes over it again. */
@@ -39,7 +40,8 @@ export function isShadowed({ tree, control, now }: Standpoint, call: Call): bool
 
 export function approversOf(tree: Tree, approvers: Approvers): Approvers {
   const { owner } = rootFacts(tree);
-  return approvers.map((roles) => roles.map((role) => (role === 'session-owner' ? owner : role)));
+  const owners = isTrigger(owner) ? DEFAULT_APPROVERS : [owner];
+  return approvers.map((roles) => roles.flatMap((role) => (role === 'session-owner' ? owners : role)));
 }
 
 function same(one: unknown, other: unknown): boolean {
@@ -49,8 +51,10 @@ function same(one: unknown, other: unknown): boolean {
 /** Why an approval can no longer be given or used, as far as can be told without its arguments. */
 export function expiryOf(
   { tree, control, now }: Standpoint,
-  { call, proposal }: OpenAction,
+  { call, proposal, approval }: OpenAction,
 ): string | undefined {
+  const broken = approval?.assumes?.find((id) => control.broken.has(id));
+  if (broken) return `The approval rested on ${broken}, which has been broken.`;
   const lapse = lapseOf(control, tree, lineage(tree, call.session));
   if (lapse) return `The session is over: ${lapse}.`;
   if (!proposal || now >= proposal.expiresAt) return 'The time for approving and running it ran out.';
@@ -77,6 +81,8 @@ export function stalenessOf(
     lineage(tree, call.session),
     facts,
   );
+  // It was asked for while an assumption was broken, and the rule that rests on that now allows it again.
+  if (decision === 'auto' && rule?.assumes && rule.id === proposal.rule && !action.ruling) return undefined;
   const holds =
     decision === 'approve' &&
     rule?.id === proposal.rule &&

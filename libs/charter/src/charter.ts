@@ -4,6 +4,7 @@ import type { Tier } from '@charter/contracts';
 import type { Rule } from '@charter/permissions';
 import type { ModelsByRole } from './models.ts';
 import type { DialecticTerms } from './schema/judgment.ts';
+import type { Runtime } from './schema/runtime.ts';
 import type { TestCase } from './tests.ts';
 import type { Threshold } from './thresholds.ts';
 
@@ -69,7 +70,7 @@ export interface Integration {
   actions: Record<string, ActionOutline>;
 }
 
-export interface Workspace {
+export interface Workspace extends Runtime {
   /** Its own and the organisation's. */
   integrations: Record<string, Integration>;
   agents: Record<string, Agent>;

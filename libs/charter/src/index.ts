@@ -10,3 +10,6 @@ export { charterJsonSchema } from './schema/index.ts';
 export { starterFiles } from './starter.ts';
 export type { TestCase } from './tests.ts';
 export { THRESHOLD_VARIABLES, type Threshold } from './thresholds.ts';
+export type { Metric, Registration, SignalSource, Trigger } from './schema/runtime.ts';
+export { checkedSubject, fillSubject, templateValues } from './signal-templates.ts';
+export { checkBeliefTest, hears, METRIC_VARIABLES, SIGNAL_TYPE, TEST_VARIABLES } from './signal-types.ts';

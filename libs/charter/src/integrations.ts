@@ -64,6 +64,11 @@ export class Integrations {
     return { integrations: mapTable(all, ({ integration }) => integration), vocabulary };
   }
 
+  claimSecret(secret: string, path: Path): void {
+    const key = secret.toUpperCase().replace(/[^A-Z0-9]/g, '_');
+    if (!this.secrets.has(secret)) this.secrets.set(secret, { key, what: `the secret "${secret}"`, path });
+  }
+
   /** Two names that share an environment variable would send one system's credential to another. */
   checkSecrets(): void {
     checkDistinct(
@@ -75,10 +80,7 @@ export class Integrations {
 
   private define(base: Path, name: string, config: IntegrationConfig, shared: boolean): Defined {
     const path = [...base, 'integrations', name];
-    for (const secret of secretsOf(config)) {
-      const key = secret.toUpperCase().replace(/[^A-Z0-9]/g, '_');
-      if (!this.secrets.has(secret)) this.secrets.set(secret, { key, what: `the secret "${secret}"`, path });
-    }
+    for (const secret of secretsOf(config)) this.claimSecret(secret, path);
     const contents = filesOf(config).map((file) => own(this.files, file));
     const patterns = this.patternsOf(path, name, config);
     const actions = patterns ? outlinesOf(name, config, this.files) : {};

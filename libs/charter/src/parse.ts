@@ -9,6 +9,7 @@ import { resolveModels } from './models.ts';
 import { checkDistinct, checkKnown, claimsOf } from './names.ts';
 import { resolvePeople, Roles } from './people.ts';
 import { addPersonas, checkFolderNames, namesIn } from './personas.ts';
+import { resolveRuntime } from './runtime.ts';
 import { charterSchema, type Written, type WrittenWorkspace } from './schema/index.ts';
 import { checkShape } from './shape.ts';
 import { type Path, Source } from './source.ts';
@@ -18,15 +19,18 @@ import { Thresholds } from './thresholds.ts';
 const DEFAULT_WORKSPACE = 'default';
 
 function workspacesOf(source: Source, written: Written): Record<string, WrittenWorkspace & { path: Path }> {
+  const { agents, sources, signals, triggers, metrics, assumptions } = written;
+  const contents = { agents, sources, signals, triggers, metrics, assumptions };
   if (Object.keys(written.workspaces ?? {}).length === 0) {
-    return { [DEFAULT_WORKSPACE]: { agents: written.agents, path: [] } };
+    return { [DEFAULT_WORKSPACE]: { ...contents, path: [] } };
   }
-  if (written.agents) {
-    source.fault(
-      ['agents'],
-      'A charter with workspaces has no top-level "agents".',
-      'Move them into a workspace.',
-    );
+  for (const [key, table] of Object.entries(contents)) {
+    if (table)
+      source.fault(
+        [key],
+        `A charter with workspaces has no top-level "${key}".`,
+        'Move them into a workspace.',
+      );
   }
   checkDistinct(source, claimsOf('workspace', written.workspaces, ['workspaces']));
   return mapTable(written.workspaces, (workspace, name) => ({ ...workspace, path: ['workspaces', name] }));
@@ -42,11 +46,16 @@ function resolve(source: Source, written: Written, files: Files): Omit<Charter, 
 
   const workspaces = mapTable(writtenWorkspaces, ({ path, ...contents }, workspace) => {
     const { integrations, vocabulary } = available.within(path, contents.integrations);
-    const scope = { source, roles, vocabulary, workspace };
+    const assumptions = Object.keys(contents.assumptions ?? {});
+    const scope = { source, roles, vocabulary, workspace, assumptions };
+    const agents = resolveAgents(scope, [...path, 'agents'], contents.agents, people, files);
+    for (const [name, hook] of Object.entries(contents.sources ?? {}))
+      if ('secret' in hook) available.claimSecret(hook.secret, [...path, 'sources', name]);
     return {
       integrations,
       thresholds: thresholds.within(vocabulary),
-      agents: resolveAgents(scope, [...path, 'agents'], contents.agents, people, files),
+      agents,
+      ...resolveRuntime(scope, path, contents, agents),
     };
   });
   available.checkSecrets();

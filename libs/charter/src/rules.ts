@@ -1,4 +1,4 @@
-import { Problem } from '@charter/contracts';
+import { assumptionId, Problem } from '@charter/contracts';
 import {
   compileCondition,
   compileValue,
@@ -10,6 +10,7 @@ import {
   split,
 } from '@charter/permissions';
 import { CHARTER_FILE, digest } from './layout.ts';
+import { checkKnown } from './names.ts';
 import type { Roles } from './people.ts';
 import type { WrittenRule } from './schema/agents.ts';
 import type { Path, Source } from './source.ts';
@@ -20,9 +21,19 @@ export interface Scope {
   roles: Roles;
   vocabulary: Vocabulary;
   workspace: string;
+  /** The names of those that the workspace declares. */
+  assumptions: string[];
 }
 
-const ONLY_FOR_ALLOW = ['mode', 'delegatable', 'approvers', 'unless', 'limit', 'attention'] as const;
+const ONLY_FOR_ALLOW = [
+  'mode',
+  'delegatable',
+  'approvers',
+  'unless',
+  'limit',
+  'attention',
+  'assumes',
+] as const;
 
 export function idOf(kind: string, value: unknown): string {
   return `${kind}_${digest(value).slice(0, 16)}`;
@@ -86,6 +97,7 @@ function resolveRule(scope: Scope, agent: string, path: Path, written: WrittenRu
     return [];
   }
   checkTerms(source, path, written);
+  checkKnown(source, [...path, 'assumes'], 'assumption', written.assumes ?? [], scope.assumptions);
   const approvers = written.approvers
     ? roles.resolve([...path, 'approvers'], written.approvers, workspace, 'approve')
     : [...DEFAULT_APPROVERS];
@@ -102,6 +114,7 @@ function resolveRule(scope: Scope, agent: string, path: Path, written: WrittenRu
       limit: limit && { id: idOf('lim', [workspace, agent, pattern, when, limit.sum, limit.per]), ...limit },
       expiresAt: written.expires,
       attention: written.attention,
+      assumes: written.assumes?.map((name) => assumptionId(workspace, name)),
     };
     return {
       id: idOf('rul', [workspace, agent, says]),

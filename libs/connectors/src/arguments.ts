@@ -1,9 +1,8 @@
 import { LIMITS, Problem } from '@charter/contracts';
-import { Ajv, type ErrorObject, type Options, type ValidateFunction } from 'ajv';
-import { Ajv2020 } from 'ajv/dist/2020.js';
-import formats from 'ajv-formats';
+import type { ErrorObject, ValidateFunction } from 'ajv';
 import type { Args } from './connector.ts';
 import { suggestion } from './definitions/actions.ts';
+import { compileSchema } from './definitions/json-schema.ts';
 import { valueAt } from './definitions/template.ts';
 
 interface Schema {
@@ -18,36 +17,6 @@ interface Schema {
 }
 
 const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?$/;
-
-/** Schemas from other systems often hold patterns, such as `\_`, that only compile without the `u` flag. */
-function regExp(pattern: string): RegExp {
-  return new RegExp(pattern, /\\[pP]\{|\\u\{|[\u{10000}-\u{10ffff}]/u.test(pattern) ? 'u' : '');
-}
-
-const OPTIONS: Options = {
-  strict: false,
-  strictNumbers: true,
-  validateSchema: false,
-  addUsedSchema: false,
-  ownProperties: true,
-  logger: false,
-  code: { regExp: Object.assign(regExp, { code: 'regExp' }) },
-};
-let draft7: Ajv | undefined;
-let draft2020: Ajv | undefined;
-
-function compile({ $schema, $async, ...schema }: Record<string, unknown>): ValidateFunction {
-  const ajv = /draft-0/.test(String($schema))
-    ? (draft7 ??= formats.default(new Ajv(OPTIONS)))
-    : (draft2020 ??= formats.default(new Ajv2020(OPTIONS)));
-  try {
-    return ajv.compile(schema);
-  } catch (error) {
-    throw new Problem('invalid', `This action's input schema cannot be used: ${(error as Error).message}`);
-  } finally {
-    ajv.removeSchema(schema);
-  }
-}
 
 /** The schema and everything that it defers to. */
 function alternatives(schema: Schema, root: Schema, depth = 0): Schema[] {
@@ -149,7 +118,7 @@ export function argumentChecker(input: Record<string, unknown>): (args: Args) =>
   const declared = schema.properties ?? {};
   let validate: ValidateFunction | undefined;
   return (given) => {
-    validate ??= compile(input);
+    validate ??= compileSchema(input, "This action's input schema");
     const args = complete(given, schema, schema, 0) as Args;
     if (!validate(args)) throw new Problem('invalid', explain(validate.errors![0]!, Object.keys(declared)));
     return args;

@@ -7,12 +7,14 @@ import type { IntegrationConfig } from './definitions/schema.ts';
 import { patternOf } from './definitions/template.ts';
 
 export { isReadingVerb, filesOf } from './definitions/actions.ts';
+export { compileSchema } from './definitions/json-schema.ts';
 export { integrationSchema, type IntegrationConfig } from './definitions/schema.ts';
 export {
   fillJson,
   fillPath,
   fillPermission,
   fillText,
+  patternOf,
   templateNames,
   valueAt,
 } from './definitions/template.ts';

@@ -8,6 +8,8 @@ export interface Grant {
   constraints: {
     rule?: string;
     when?: string;
+    /** It is stale while any of these assumptions is broken. */
+    assumes?: string[];
     /** An approval covers this call and no other. */
     call?: { id: string; digest: string; definition: string; observed?: Record<string, string> };
   };

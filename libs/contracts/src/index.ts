@@ -4,7 +4,7 @@ export type * from './events/control.ts';
 export type * from './events/limits.ts';
 export type * from './events/session.ts';
 export * from './events/reasoning.ts';
-export type * from './events/work.ts';
+export * from './events/work.ts';
 export * as working from './messages/work.ts';
 export type * from './messages/work.ts';
 export type { ReasoningView } from './verbs/reasoning.ts';

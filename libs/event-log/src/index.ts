@@ -5,3 +5,4 @@ export * from './snapshots.ts';
 export * from './store.ts';
 export * from './decider.ts';
 export * from './streams.ts';
+export * from './record-once.ts';

@@ -38,8 +38,10 @@ class Hearing {
   private readonly parts: Parts;
   private readonly now: number;
   private readonly context: object;
+  private readonly broken: Query['broken'];
 
-  constructor(parts: Parts, { now, args }: Query) {
+  constructor(parts: Parts, { now, args, broken }: Query) {
+    this.broken = broken;
     this.parts = parts;
     this.now = now;
     this.context = { args };
@@ -47,7 +49,8 @@ class Hearing {
 
   /** Returns a verdict only when a `deny` ends the hearing. */
   hear(link: Link, root: boolean, acting: boolean): Verdict | undefined {
-    const granted = acting ? requestsFor(link, this.parts, this.now) : NONE;
+    const requested = acting ? requestsFor(link, this.parts, this.now) : NONE;
+    const granted = this.broken ? requested.filter(({ rule }) => !this.stalenessOf(rule)) : requested;
     const named = link.filter ? link.filter.covering(this.parts).length > 0 : root;
     let giver: Rule | undefined;
     let silence = root ? 'No rule allows this.' : undefined;
@@ -84,7 +87,8 @@ class Hearing {
     const request = granted[0]?.rule;
     if (request && (silence || !named || giver?.mode === 'approve')) {
       if (this.verdict.decision === 'auto') this.allow(request, 'the approved request for ');
-    } else if (silence) this.lacking ??= silence;
+    } else if (requested[0] && (silence || !named)) this.askIfStale(requested[0].rule);
+    else if (silence) this.lacking ??= silence;
     else if (!named) {
       this.lacking ??= `This was not named when ${acting ? 'the' : 'a parent'} session was spawned.`;
     } else if (giver && !this.verdict.rule) this.allow(giver, '');
@@ -112,6 +116,7 @@ class Hearing {
     if (when && rule.mode === 'approve') {
       this.ask(rule, `${cite(rule)} needs approval${holds ? ` when ${rule.when}` : `, as ${UNEVALUATED}`}.`);
     }
+    this.askIfStale(rule);
     if (rule.attention && LOUDNESS[rule.attention] > LOUDNESS[verdict.attention]) {
       verdict.attention = rule.attention;
     }
@@ -131,6 +136,15 @@ class Hearing {
     const same = verdict.limits.find((counted) => counted.limit.id === limit.id);
     if (!same) verdict.limits.push({ rule, limit, amount });
     else if (limit.max < same.limit.max) Object.assign(same, { rule, limit });
+  }
+
+  private stalenessOf({ assumes }: Rule): string | undefined {
+    return assumes?.find((id) => this.broken?.has(id));
+  }
+
+  private askIfStale(rule: Rule): void {
+    const id = this.stalenessOf(rule);
+    if (id) this.ask(rule, `The grant of ${cite(rule)} is stale: it rests on ${id}, which has been broken.`);
   }
 
   private allow(rule: Rule, kind: string): void {

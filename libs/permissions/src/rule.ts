@@ -24,6 +24,8 @@ export interface Rule {
   limit?: Limit;
   expiresAt?: number;
   attention?: 'silent' | 'inform' | 'interrupt';
+  /** The ids of the assumptions that it rests on. */
+  assumes?: string[];
   /** Where it was written: `charter.yaml:12`. */
   source?: string;
 }
@@ -32,6 +34,8 @@ export interface Query {
   permission: string;
   args: Record<string, unknown>;
   now: number;
+  /** The assumptions that are broken. A rule that rests on one needs approval. */
+  broken?: ReadonlySet<string>;
 }
 
 export interface Verdict {

@@ -3,7 +3,10 @@ import {
   asKind,
   kindOf,
   ORG,
+  Problem,
+  rootOf,
   verbs,
+  type Caller,
   type GraphEdge,
   type GraphNode,
   type OutputOf,
@@ -13,13 +16,14 @@ import { Journal } from '@charter/event-log';
 import { ReadModels } from '@charter/read-models';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Keeper } from './keeper.ts';
+import { Neighbours, type Direction } from './neighbours.ts';
 import { Records } from './records.ts';
 import { graphOfAction } from './rules/action-graph.ts';
 import { givenBy, isMemory, withoutText } from './rules/memory-graph.ts';
 import { iso } from './rules/paging.ts';
 
 const MOST_NODES = 500;
-const NAMED = /^(member|workload|service|agent):(.+)$/s;
+const NAMED = /^(member|workload|service|agent|trigger|source):(.+)$/s;
 
 interface Found {
   node: GraphNode;
@@ -27,6 +31,12 @@ interface Found {
   session?: string | null;
   /** Edges that are derived, not stored. */
   edges: GraphEdge[];
+}
+
+/** Work and reasoning join sessions that are otherwise strangers, and a session's walk stays in its own tree. */
+function isInReach(caller: Caller, { workspace, session }: Found): boolean {
+  if (workspace !== caller.workspace && workspace !== ORG) return false;
+  return caller.kind !== 'session' || !session || rootOf(session) === rootOf(caller.session);
 }
 
 /** Walks the audit graph. */
@@ -38,44 +48,59 @@ export class Graph implements OnModuleInit {
     private readonly models: ReadModels,
     private readonly records: Records,
     private readonly keeper: Keeper,
+    private readonly neighbours: Neighbours,
   ) {}
 
   onModuleInit(): void {
-    this.bus.handle(verbs.why, (request) => this.why(request));
+    this.bus.handle(verbs.why, (request) => this.walk('why', request));
+    this.bus.handle(verbs.impact, (request) => this.walk('impact', request));
   }
 
-  private async why({ caller, input }: RequestOf<typeof verbs.why>): Promise<OutputOf<typeof verbs.why>> {
-    await this.keeper.current();
+  /** Refuses, by its id, a cited record that does not exist or that the caller may not see. */
+  async checkCited(caller: Caller, ids: readonly string[], type?: string): Promise<void> {
+    await this.keeper.settled();
+    for (const id of ids) {
+      const { node } = await this.records.visible(caller, id, await this.find(id));
+      if (type && node.type !== type) throw new Problem('invalid', `${id} is no ${type}.`);
+    }
+  }
+
+  labelled(ids: readonly string[]): Promise<{ id: string; label: string }[]> {
+    return Promise.all(ids.map(async (id) => ({ id, label: (await this.find(id))?.node.label ?? id })));
+  }
+
+  private async walk(
+    direction: Direction,
+    { caller, input }: RequestOf<typeof verbs.why>,
+  ): Promise<OutputOf<typeof verbs.why>> {
+    await this.keeper.settled();
     const first = await this.records.visible(caller, input.id, await this.find(input.id));
     const nodes = new Map([[input.id, first.node]]);
     const edges: GraphEdge[] = [];
-    // Scopes govern what a session reads, so to one a memory is only a name.
-    const isOpen = (id: string): boolean => caller.kind !== 'session' || !isMemory(id);
+    const page = await this.neighbours.of(direction, input.id, input.limit, input.cursor);
     let truncated: true | undefined;
 
     for (let frontier = [first], depth = 0; frontier.length > 0; depth++) {
-      const stored = await this.models.prisma.edge.findMany({
-        select: { from: true, type: true, to: true },
-        where: { from: { in: frontier.map(({ node }) => node.id).filter(isOpen) } },
-        orderBy: { id: 'asc' },
-        take: MOST_NODES * 4,
+      const ids = frontier.map(({ node }) => node.id);
+      const near = depth === 0 ? [page] : await this.neighbours.ofEach(direction, ids, input.limit);
+      const derives = direction === 'why' && (depth > 0 || input.cursor === undefined);
+      const reached = frontier.flatMap(({ node, edges: derived }, index) => {
+        const { edges: stored, next } = near[index]!;
+        if (next) node.more = true;
+        return [...(derives ? derived : []), ...stored].map((edge) => ({
+          edge,
+          id: edge.from === node.id ? edge.to : edge.from,
+        }));
       });
-      const leaving = [...frontier.flatMap((found) => found.edges), ...stored];
-      const unseen = [...new Set(leaving.map(({ to }) => to))].filter((id) => !nodes.has(id));
+      const unseen = [...new Set(reached.map(({ id }) => id))].filter((id) => !nodes.has(id));
       const room = depth < input.depth ? MOST_NODES - nodes.size : 0;
       if (unseen.length > room) truncated = true;
       const found = await Promise.all(unseen.slice(0, room).map((id) => this.find(id, caller.workspace)));
-      frontier = found
-        .filter((one) => one !== undefined)
-        .filter(({ workspace }) => [caller.workspace, ORG].includes(workspace));
+      frontier = found.filter((one) => one !== undefined).filter((one) => isInReach(caller, one));
       for (const { node } of frontier) nodes.set(node.id, node);
-      edges.push(...leaving.filter(({ to }) => nodes.has(to)));
+      edges.push(...reached.filter(({ id }) => nodes.has(id)).map(({ edge }) => edge));
     }
-    return {
-      nodes: [...nodes.values()].map((node) => (isOpen(node.id) ? node : withoutText(node))),
-      edges,
-      truncated,
-    };
+    return { nodes: [...nodes.values()], edges, truncated, next: page.next };
   }
 
   /** People, agents and services are only names, so they are found only at the end of an edge, `within` a workspace. */
@@ -105,8 +130,9 @@ export class Graph implements OnModuleInit {
         ? undefined
         : await this.journal.entry(row.stream, row.revision);
     const details = { ...(JSON.parse(row.details ?? '{}') as object), ...entry?.content };
-    const shown =
-      'task' in details && typeof details.task === 'string' ? details.task.slice(0, 200) : row.label;
+    const { task, statement } = details as Record<string, unknown>;
+    const said = task ?? statement;
+    const shown = typeof said === 'string' ? said.slice(0, 200) : row.label;
     const node = {
       id,
       type: row.type,

@@ -1,12 +1,45 @@
 import { Module } from '@nestjs/common';
 import { Activity } from './activity.ts';
 import { Feed } from './feed.ts';
+import { Beliefs } from './beliefs.ts';
+import { Briefing } from './briefing.ts';
+import { CharterVersions } from './charter-versions.ts';
+import { Consequences } from './consequences.ts';
 import { Graph } from './graph.ts';
 import { Keeper } from './keeper.ts';
+import { Lanes } from './lanes.ts';
+import { Metrics } from './metrics.ts';
+import { Neighbours } from './neighbours.ts';
+import { Outcomes } from './outcomes.ts';
 import { Queue } from './queue.ts';
+import { Reasoning } from './reasoning.ts';
 import { Records } from './records.ts';
+import { Settling } from './settling.ts';
 import { Spending } from './spending.ts';
+import { Work } from './work.ts';
 import { Triage } from './triage.ts';
 
-@Module({ providers: [Records, Keeper, Feed, Activity, Spending, Triage, Queue, Graph] })
+@Module({
+  providers: [
+    Records,
+    Keeper,
+    Feed,
+    Activity,
+    Spending,
+    Triage,
+    Queue,
+    Neighbours,
+    Graph,
+    CharterVersions,
+    Lanes,
+    Beliefs,
+    Metrics,
+    Consequences,
+    Settling,
+    Work,
+    Outcomes,
+    Reasoning,
+    Briefing,
+  ],
+})
 export class DecisionQueueModule {}

@@ -20,6 +20,7 @@ const PATIENCE = 2_000;
 @Injectable()
 export class Keeper implements OnApplicationBootstrap {
   private readonly reaction: Reaction;
+  private readonly awaited: Pick<Reaction, 'sync'>[] = [];
   private readonly stopping = new AbortController();
   private readonly chores: ((now: number) => Promise<void>)[] = [(now) => this.sweepOverdue(now)];
   private ticking: Promise<void> | undefined;
@@ -63,9 +64,24 @@ export class Keeper implements OnApplicationBootstrap {
   }
 
   /** Lets a query read its caller's own writes, and what those have made stale. */
-  async current(): Promise<void> {
+  current(): Promise<void> {
+    return this.after([this.reaction]);
+  }
+
+  /** Names a reaction that `settled` waits for. */
+  awaitAlso(reaction: Pick<Reaction, 'sync'>): void {
+    this.awaited.push(reaction);
+  }
+
+  /** Also lets a query see what signals and outcomes have led to. */
+  settled(): Promise<void> {
+    return this.after([this.reaction, ...this.awaited]);
+  }
+
+  private async after(reactions: Pick<Reaction, 'sync'>[]): Promise<void> {
     const waited = new AbortController();
-    await Promise.race([this.reaction.sync(), sleep(PATIENCE, undefined, waited)]).catch(() => undefined);
+    const synced = Promise.all(reactions.map((reaction) => reaction.sync()));
+    await Promise.race([synced, sleep(PATIENCE, undefined, waited)]).catch(() => undefined);
     waited.abort();
     await this.records.projection.sync();
   }

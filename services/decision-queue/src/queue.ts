@@ -5,6 +5,7 @@ import {
   mayDecide,
   ORG,
   policy,
+  Problem,
   sessionStreamOf,
   toDollars,
   verbs,
@@ -20,8 +21,11 @@ import { Journal } from '@charter/event-log';
 import { ReadModels, type Row } from '@charter/read-models';
 import { metrics } from '@charter/telemetry';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Beliefs } from './beliefs.ts';
+import { Graph } from './graph.ts';
 import { Keeper } from './keeper.ts';
 import { Records } from './records.ts';
+import { BELIEFS } from './rules/beliefs.ts';
 import { iso } from './rules/paging.ts';
 
 /** Longer arguments are left out of the list, whose size they would set. `show` has them. */
@@ -40,6 +44,8 @@ export class Queue implements OnModuleInit {
     private readonly models: ReadModels,
     private readonly records: Records,
     private readonly keeper: Keeper,
+    private readonly graph: Graph,
+    private readonly beliefs: Beliefs,
   ) {}
 
   /** Claims the items whose ids are of one kind. Policy owns the rest. */
@@ -52,23 +58,28 @@ export class Queue implements OnModuleInit {
     this.settleWith('dlb', (request) => bus.call(judgment.settleDispute, request));
     bus.handle(verbs.queue, (request) => this.list(request));
     bus.handle(verbs.show, async ({ caller, input: { id } }) => {
-      await this.keeper.current();
+      await this.keeper.settled();
       return this.describe(await this.records.visible(caller, id, await this.models.get('QueueItem', id)));
     });
-    for (const verb of [verbs.approve, verbs.reject]) {
-      bus.handle(verb, ({ caller, input }) => {
-        const request = { ...input, caller, approve: verb === verbs.approve };
-        return this.settlers.get(kindOf(input.id))?.(request) ?? bus.call(policy.settle, request);
-      });
-    }
+    bus.handle(verbs.reject, ({ caller, input }) => this.settle({ ...input, caller, approve: false }));
+    bus.handle(verbs.approve, async ({ caller, input }) => {
+      if (input.assumes && kindOf(input.id) !== 'apr')
+        throw new Problem('invalid', 'Only the approval of an action or a request can rest on assumptions.');
+      const assumes = input.assumes && (await this.beliefs.rely(caller, input.assumes, BELIEFS));
+      return this.settle({ ...input, assumes, caller, approve: true });
+    });
     metrics.queueAge(async () => {
       const oldest = (await this.models.prisma.queueItem.aggregate({ _min: { at: true } }))._min.at;
       return oldest === null ? 0 : (Date.now() - oldest) / 1000;
     });
   }
 
+  private settle(request: SettleRequest): Promise<Settlement> {
+    return this.settlers.get(kindOf(request.id))?.(request) ?? this.bus.call(policy.settle, request);
+  }
+
   async list({ caller, input }: RequestOf<typeof verbs.queue>): Promise<OutputOf<typeof verbs.queue>> {
-    await this.keeper.current();
+    await this.keeper.settled();
     const { limit } = input;
     const where =
       caller.kind === 'session'
@@ -115,7 +126,8 @@ export class Queue implements OnModuleInit {
       owner: session?.owner,
       task: session && (await this.records.taskOf(session)),
       reason: reason ?? ('reason' in event.facts ? event.facts.reason : undefined),
-      details,
+      details: details ?? (await this.statementOf(row.about)),
+      evidence: row.evidence ? await this.graph.labelled(JSON.parse(row.evidence) as string[]) : undefined,
       ...(event.type === 'permission.requested' && {
         permission: event.facts.permission,
         details: {
@@ -124,6 +136,11 @@ export class Queue implements OnModuleInit {
       }),
       ...(kindOf(row.about) === 'act' && (await this.callOf(row.about))),
     };
+  }
+
+  private async statementOf(id: string): Promise<QueueItem['details']> {
+    if (!['asm', 'bet', 'dec'].includes(kindOf(id))) return undefined;
+    return { statement: (await this.graph.labelled([id]))[0]?.label };
   }
 
   private async callOf(id: string): Promise<Partial<QueueItem>> {

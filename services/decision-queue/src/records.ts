@@ -7,6 +7,7 @@ import { Projection, ReadModels, type Row } from '@charter/read-models';
 import { Injectable, type OnApplicationBootstrap, type OnModuleInit } from '@nestjs/common';
 import { projectActions } from './rules/actions.ts';
 import { projectAmendments } from './rules/amendments.ts';
+import { projectAttention } from './rules/attention-rows.ts';
 import { projectChallenges, projectDeliberations } from './rules/challenges.ts';
 import { projectConstitution } from './rules/constitution.ts';
 import { projectDue } from './rules/due.ts';
@@ -14,7 +15,9 @@ import { projectGraph } from './rules/graph.ts';
 import { projectMemories } from './rules/memory-graph.ts';
 import { inTurn } from './rules/projector.ts';
 import { projectQueue } from './rules/queue.ts';
+import { projectReasoning } from './rules/reasoning-rows.ts';
 import { projectSessions } from './rules/sessions.ts';
+import { projectWork } from './rules/work-rows.ts';
 import { projectTurnouts } from './rules/triage.ts';
 
 /** This service's read models. They advance together, so the queue and the graph never disagree. */
@@ -33,7 +36,24 @@ export class Records implements OnModuleInit, OnApplicationBootstrap {
       {
         name: 'decision-queue',
         version: 1,
-        tables: ['Action', 'Session', 'QueueItem', 'Node', 'Edge', 'Due', 'Challenge', 'Turnout', 'Usage'],
+        tables: [
+          'Action',
+          'Session',
+          'QueueItem',
+          'Node',
+          'Edge',
+          'Due',
+          'Signal',
+          'Work',
+          'Reasoning',
+          'Metric',
+          'Question',
+          'Done',
+          'Expected',
+          'Challenge',
+          'Turnout',
+          'Usage',
+        ],
         apply: inTurn([
           projectActions,
           projectSessions,
@@ -44,6 +64,9 @@ export class Records implements OnModuleInit, OnApplicationBootstrap {
           projectDue,
           projectChallenges,
           projectDeliberations,
+          projectWork,
+          projectReasoning,
+          projectAttention,
           projectAmendments,
           projectTurnouts,
         ]),

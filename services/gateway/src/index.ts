@@ -18,6 +18,10 @@ import { Sender } from './executor/sender.ts';
 import { Waiter } from './executor/waiter.ts';
 import { Authenticator } from './identity/authenticator.ts';
 import { SignIn } from './identity/sign-in.ts';
+import { Hooks } from './intake/hooks.ts';
+import { Intake } from './intake/intake.ts';
+import { Schedules } from './intake/schedules.ts';
+import { WorkVerbs } from './intake/work-verbs.ts';
 import { SecretVerbs } from './secrets/secret-verbs.ts';
 
 @Module({
@@ -42,6 +46,10 @@ import { SecretVerbs } from './secrets/secret-verbs.ts';
     Resumer,
     Screener,
     Integrations,
+    Intake,
+    Hooks,
+    Schedules,
+    WorkVerbs,
   ],
 })
 export class GatewayModule {}

@@ -14,6 +14,7 @@ import { Rulings } from './rulings.ts';
 import { Sessions } from './sessions.ts';
 import { Tokens } from './tokens.ts';
 import { Trees } from './trees.ts';
+import { Work } from './work.ts';
 
 @Module({
   providers: [
@@ -32,6 +33,7 @@ import { Trees } from './trees.ts';
     Approvals,
     Rulings,
     Outcomes,
+    Work,
   ],
   exports: [Founding],
 })

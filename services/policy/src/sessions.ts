@@ -11,6 +11,7 @@ import {
 } from '@charter/authority';
 import { Bus } from '@charter/bus';
 import {
+  attribute,
   hashToken,
   newIdUnder,
   newRootSessionId,
@@ -23,7 +24,7 @@ import {
   type OutputOf,
   type RequestOf,
 } from '@charter/contracts';
-import { Journal } from '@charter/event-log';
+import { Journal, type Entry } from '@charter/event-log';
 import { forbids, reach, type Verdict } from '@charter/permissions';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { ControlLog } from './control-log.ts';
@@ -79,9 +80,17 @@ export class Sessions implements OnModuleInit {
   private spawn({ caller, input }: RequestOf<typeof verbs.spawn>): Promise<OutputOf<typeof verbs.spawn>> {
     const id = caller.kind === 'session' ? newIdUnder(caller.session, 'ses') : newRootSessionId();
     const token = newSessionToken(id);
-    const spawn = { ...input, id, tokenHash: hashToken(token) };
+    const { task } = input;
+    if (task === undefined) throw new Problem('invalid', 'A session needs a `task`, or `work` to take up.');
+    const spawn = { ...input, task, id, tokenHash: hashToken(token) };
     return this.trees.decide(id, (turn, { tree, control, now }) => {
-      const started = decideSpawn(tree, control, asOfNow(control, caller), spawn, now);
+      const started = decideSpawn(
+        tree,
+        control,
+        { by: attribute(caller), caller: asOfNow(control, caller) },
+        spawn,
+        now,
+      );
       turn.record([started]);
       return { id, token, expires: new Date(started.facts.expiresAt).toISOString() };
     });
@@ -113,11 +122,11 @@ export class Sessions implements OnModuleInit {
     const { revision, ...status } = await this.trees.read(caller.session, ({ state, now }) =>
       sessionStatusOf(control, state, caller, now),
     );
-    const { content } = await this.journal.entry<'session.started'>(
-      sessionStreamOf(caller.session),
-      revision,
-    );
-    return { ...statusOf(control, caller), task: content?.task, ...status };
+    const startOf = (at: number): Promise<Entry<'session.started'>> =>
+      this.journal.entry(sessionStreamOf(caller.session), at);
+    const { event, content } = await startOf(revision);
+    const work = content?.work ?? (event.facts.work ? (await startOf(0)).content?.work : undefined);
+    return { ...statusOf(control, caller), task: content?.task, work, ...status };
   }
 
   private async can({ caller, input }: RequestOf<typeof verbs.can>): Promise<OutputOf<typeof verbs.can>> {

@@ -7,6 +7,7 @@ const FILES: { [Key in VerbKey]?: () => Promise<Record<Key, Handling<Key>>> } = 
   actions: () => import('./actions.ts'),
   apply: () => import('./folder.ts'),
   approve: () => import('./queue.ts'),
+  brief: () => import('./work.ts'),
   can: () => import('./can.ts'),
   catalogue: () => import('./catalogue.ts'),
   console: () => import('./credentials.ts'),
@@ -16,9 +17,11 @@ const FILES: { [Key in VerbKey]?: () => Promise<Record<Key, Handling<Key>>> } = 
   deliberate: () => import('./deliberations.ts'),
   deliberation: () => import('./deliberations.ts'),
   dispute: () => import('./deliberations.ts'),
+  impact: () => import('./why.ts'),
   integrations: () => import('./reports.ts'),
   prompt: () => import('./constitution.ts'),
   memories: () => import('./memory.ts'),
+  outcome: () => import('./work.ts'),
   pull: () => import('./folder.ts'),
   queue: () => import('./queue.ts'),
   recall: () => import('./memory.ts'),
@@ -33,6 +36,7 @@ const FILES: { [Key in VerbKey]?: () => Promise<Record<Key, Handling<Key>>> } = 
   usage: () => import('./reports.ts'),
   wait: () => import('./actions.ts'),
   why: () => import('./why.ts'),
+  work: () => import('./work.ts'),
 };
 
 export async function handlingOf(key: VerbKey): Promise<Handling<VerbKey>> {

@@ -33,8 +33,8 @@ function branchesFrom(root: string, edges: GraphEdge[]): Map<string, Branch[]> {
   return branches;
 }
 
-function title({ id, type, label }: GraphNode): string {
-  return label && label !== id ? `${type} ${label} (${id})` : `${type} ${id}`;
+function title({ id, type, label, more }: GraphNode): string {
+  return (label && label !== id ? `${type} ${label} (${id})` : `${type} ${id}`) + (more ? ' …' : '');
 }
 
 export function asTree({ nodes, edges }: Graph): string {
@@ -67,10 +67,12 @@ export function asMermaid({ nodes, edges }: Graph): string {
   ].join('\n');
 }
 
-export const why: Handling<'why'> = {
+export const why: Handling<'why' | 'impact'> = {
   extend: (command) =>
     command.addOption(new Option('--mermaid', 'Print a Mermaid diagram').conflicts('json')),
   render: (graph, { command }) => (command.getOptionValue('mermaid') ? asMermaid(graph) : asTree(graph)),
   advice: ({ truncated }) =>
     truncated ? 'The graph goes on. Raise --depth, or ask about a record at its edge.' : undefined,
 };
+
+export const impact: Handling<'impact'> = why;

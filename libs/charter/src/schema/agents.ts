@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { oneOrMore } from './runtime.ts';
 import { duration, moment, name, table, text } from './values.ts';
 
 const limit = z.strictObject({
@@ -26,6 +27,9 @@ const rule = z.strictObject({
     .describe('An exception in plain language'),
   limit: limit.optional().describe('Past it, a person decides'),
   expires: moment.optional(),
+  assumes: oneOrMore
+    .optional()
+    .describe('Assumptions that it rests on. While one is broken, a person decides'),
   attention: z.enum(['silent', 'inform', 'interrupt']).optional(),
 });
 

@@ -4,6 +4,7 @@ import { agents } from './agents.ts';
 import { identityKeys } from './identity.ts';
 import { judgmentKeys } from './judgment.ts';
 import { models } from './models.ts';
+import { runtimeKeys } from './runtime.ts';
 import { duration, name, table, text } from './values.ts';
 
 /** Over MCP, "__" parts an integration's name from its action's. */
@@ -16,7 +17,7 @@ const integrationName = z
 
 const integrations = table(integrationName, integrationSchema);
 
-const workspace = z.strictObject({ integrations, agents });
+const workspace = z.strictObject({ integrations, ...runtimeKeys, agents });
 
 const prompt = z.strictObject({
   heuristic_tokens: z
@@ -37,6 +38,7 @@ export const charterSchema = z.strictObject({
   prompt: prompt.nullish(),
   integrations: integrations.describe('Shared by every workspace'),
   agents: agents.describe('For a charter with no workspaces'),
+  ...runtimeKeys,
   workspaces: table(name, workspace.nullable()).describe('The first is the default'),
 });
 

@@ -2,6 +2,9 @@ import type { Authority } from './session.ts';
 
 export type WorkEnd = 'done' | 'failed' | 'superseded' | 'cancelled';
 
+/** What work that an agent suggested may do, until a person takes it up. */
+export const SUGGESTED: Authority = { execution: 'observe', attention: 'inform', priority_effect: 'none' };
+
 /**
  * All the work of one trigger shares a stream, so its revisions settle races over concurrency and superseding.
  * The decision queue is the only writer.

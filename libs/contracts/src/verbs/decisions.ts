@@ -79,6 +79,9 @@ export const approve = verb({
   ...settlement,
   name: 'approve',
   summary: 'Approve a queue item',
+  input: settlement.input.extend({
+    assumes: z.array(id).max(100).optional().describe('An assumption or bet that the approval rests on'),
+  }),
   examples: ['charter approve apr_4k2m9x7q1c8d_m5x2k9a1f3hq7z'],
   path: '/v1/queue/:id/approve',
 });

@@ -10,3 +10,5 @@ export * from './usage.ts';
 export { correct, find, forget, memories, recall, remember, showMemory, tried } from './memory.ts';
 export * from './console.ts';
 export * from './judgment.ts';
+export { brief, done, expected, outcome, prioritise, signal, signals, suggest, work } from './work.ts';
+export * from './reasoning.ts';

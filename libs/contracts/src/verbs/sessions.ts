@@ -129,6 +129,7 @@ export const spawn = verb({
     'charter spawn assistant --task "Tidy the notes"',
     'charter spawn reviewer --task "Check for injection" --permission "github:read:acme/api/*" --budget 2',
     'charter spawn assistant --task "Tidy the notes" -- ./my-agent',
+    'charter spawn code-reviewer --work wrk_5d1c0a9e77b2_90be4c1f6a3d28e5 -- ./my-agent',
   ],
   method: 'POST',
   path: '/v1/sessions',
@@ -137,7 +138,8 @@ export const spawn = verb({
   confirm: true,
   input: z.strictObject({
     agent: name.describe('The agent to run as'),
-    task: prose.min(1).describe('What the session is for'),
+    task: prose.min(1).optional().describe('What the session is for. Required unless it takes up work'),
+    work: id.optional().describe('A work item to take up, on the terms that the charter gives it'),
     permissions: z.array(permission).max(1_000).optional().describe('Keep only these of the permissions'),
     skills: z.array(name).max(100).optional().describe("A skill to add to the agent's own"),
     budget: z.number().min(0).max(1e9).optional().describe('Dollars that it and its descendants may spend'),

@@ -1,4 +1,6 @@
-import { Problem } from '@charter/contracts';
+import { momentOf, Problem } from '@charter/contracts';
+
+const CENTURY = 100 * 365 * 24 * 3_600_000;
 
 interface Timed {
   id: string;
@@ -29,6 +31,15 @@ export function pageOf<Item extends Timed>(rows: Item[], limit: number): { rows:
 }
 
 export { momentOf } from '@charter/contracts';
+
+/** Reads a date, a full ISO time, or a length of time from now such as `14d`. It must be in the future. */
+export function dateOf(text: string, now: number): number {
+  const moment = momentOf(text, now);
+  const date = Math.round(/^\d{4}-/.test(text) ? moment : 2 * now - moment);
+  if (date <= now || date > now + CENTURY)
+    throw new Problem('invalid', `"${text}" must be in the future, and within a hundred years.`);
+  return date;
+}
 
 export function iso(at: number): string {
   return new Date(at).toISOString();

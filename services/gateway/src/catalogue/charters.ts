@@ -10,6 +10,7 @@ export interface Applied {
   version: number;
   /** Of its event in the control stream. */
   revision: number;
+  at: number;
 }
 
 /** This gateway's copy of the charter. It may lag: policy refuses a call prepared under an outdated integration. */
@@ -48,13 +49,14 @@ export class Charters {
   }
 
   private async load(revision: number): Promise<void> {
-    const { facts } = (await this.journal.entry<'charter.applied'>(CONTROL_STREAM, revision)).event;
+    const { facts, at } = (await this.journal.entry<'charter.applied'>(CONTROL_STREAM, revision)).event;
     if (this.applied && this.applied.revision >= revision) return;
     this.applied = {
       charter: facts.charter as Charter,
       files: facts.files,
       version: facts.version,
       revision,
+      at,
     };
     for (const listener of this.listeners) listener(this.applied);
   }

@@ -33,7 +33,10 @@ export class SecretVerbs implements OnModuleInit {
       const modelKeys = Object.values(this.charters.current.charter.models).flatMap(
         ({ secret }) => secret ?? [],
       );
-      const wanted = [...integrations.flatMap(({ config }) => secretsOf(config)), ...modelKeys];
+      const hooks = Object.values(this.charters.current.charter.workspaces)
+        .flatMap(({ sources }) => Object.values(sources))
+        .flatMap((source) => ('secret' in source ? source.secret : []));
+      const wanted = [...hooks, ...integrations.flatMap(({ config }) => secretsOf(config)), ...modelKeys];
       return { items: await this.secrets.list(wanted) };
     });
   }

@@ -121,7 +121,7 @@ export function decideSettlement(
   args: Args | undefined,
 ): Decided<string | Problem> {
   const { tree, control, signing } = setting;
-  const { caller, id, approve } = request;
+  const { caller, id, approve, assumes } = request;
   const matter = matterOf(setting, id, args);
   if (!matter) return { drafts: [], reply: alreadySettled(id) };
   const { about, session, staleness } = matter;
@@ -146,6 +146,12 @@ export function decideSettlement(
   const paused = pauseOf(control, by.workspace, lineage(tree, session));
   if (paused)
     return { drafts: [], reply: new Problem('conflict', `${paused} Run \`charter resume\`, then approve.`) };
+  const broken = assumes?.find((one) => control.broken.has(one));
+  if (broken)
+    return {
+      drafts: [],
+      reply: new Problem('conflict', `${broken} is broken, so nothing new can rest on it.`),
+    };
   const charter = versionOf(control);
   const approval = { id: asKind('apr', about), by: by.principal };
   const grant: Grant = {
@@ -153,9 +159,10 @@ export function decideSettlement(
     workspace: by.workspace,
     session,
     ...matter.terms,
+    constraints: { ...matter.terms.constraints, assumes },
     charter,
     approval,
   };
-  const facts = { about, grant: grant.id, charter, signed: signing.sign(JSON.stringify(grant)) };
+  const facts = { about, grant: grant.id, charter, assumes, signed: signing.sign(JSON.stringify(grant)) };
   return { drafts: [{ type: 'approval.granted', by, content, facts }], reply: about };
 }

@@ -31,7 +31,7 @@ export function grantFor(
     workspace: by.workspace,
     session: session.id,
     scope: rule.pattern,
-    constraints: { rule: rule.id, when: rule.when },
+    constraints: { rule: rule.id, when: rule.when, assumes: rule.assumes },
     expiresAt: Math.min(session.expiresAt, rule.expiresAt ?? Infinity),
     charter,
     approval: null,

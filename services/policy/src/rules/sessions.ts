@@ -19,6 +19,7 @@ import {
   Problem,
   toDollars,
   toMicros,
+  type Attribution,
   type Authority,
   type Caller,
   type Draft,
@@ -45,22 +46,22 @@ export interface Spawn {
   timeout?: number;
 }
 
+/** With no caller, a trigger starts its own agent. */
 export function decideSpawn(
   tree: Tree,
   control: Control,
-  caller: Caller,
+  { by, caller }: { by: Attribution; caller?: Caller },
   spawn: Spawn,
   now: number,
 ): Draft<'session.started'> {
-  const { workspace } = caller;
+  const { workspace } = by;
   const { agent } = spawn;
-  const by = attribute(caller);
-  const ancestors = caller.kind === 'session' ? activeLineage(control, tree, caller.session, now) : [];
+  const ancestors = caller?.kind === 'session' ? activeLineage(control, tree, caller.session, now) : [];
   const parent = ancestors.at(-1);
   checkAgent(control, workspace, agent);
   if (parent) checkRoom(tree, ancestors);
   else if (tree.root) throw new Problem('conflict', 'That session id is taken. Try again.');
-  else if (!maySpawn(control, by.principal, workspace, agent)) {
+  else if (caller && !maySpawn(control, by.principal, workspace, agent)) {
     throw new Problem(
       'forbidden',
       `You may not spawn ${agent}. An executive can add you to its \`spawnable_by\`.`,
@@ -98,7 +99,7 @@ export function decideSpawn(
       tokenHash: spawn.tokenHash,
       authority: parent?.authority ?? BY_HAND,
       work: parent?.work,
-      startedWith: caller.kind === 'member' ? caller.token : undefined,
+      startedWith: caller?.kind === 'member' ? caller.token : undefined,
       control: control.revision,
       charter: versionOf(control),
     },

@@ -57,6 +57,7 @@ CREATE TABLE "QueueItem" (
     "expiresAt" DOUBLE PRECISION,
     "session" TEXT COLLATE "C",
     "approvers" TEXT COLLATE "C" NOT NULL,
+    "evidence" TEXT COLLATE "C",
     "stream" TEXT COLLATE "C" NOT NULL,
     "revision" BIGINT NOT NULL,
 
@@ -137,6 +138,103 @@ CREATE TABLE "Turnout" (
     CONSTRAINT "Turnout_pkey" PRIMARY KEY ("id")
 );
 
+-- CreateTable
+CREATE TABLE "Signal" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "workspace" TEXT COLLATE "C" NOT NULL,
+    "type" TEXT COLLATE "C" NOT NULL,
+    "subject" TEXT COLLATE "C" NOT NULL,
+    "at" DOUBLE PRECISION NOT NULL,
+
+    CONSTRAINT "Signal_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Work" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "workspace" TEXT COLLATE "C" NOT NULL,
+    "trigger" TEXT COLLATE "C",
+    "signal" TEXT COLLATE "C",
+    "subject" TEXT COLLATE "C" NOT NULL,
+    "agent" TEXT COLLATE "C",
+    "session" TEXT COLLATE "C",
+    "suggester" TEXT COLLATE "C",
+    "state" TEXT COLLATE "C" NOT NULL,
+    "priority" BIGINT NOT NULL,
+    "rank" TEXT COLLATE "C" NOT NULL,
+    "authority" TEXT COLLATE "C" NOT NULL,
+    "attempts" BIGINT NOT NULL,
+    "at" DOUBLE PRECISION NOT NULL,
+
+    CONSTRAINT "Work_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Reasoning" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "workspace" TEXT COLLATE "C" NOT NULL,
+    "kind" TEXT COLLATE "C" NOT NULL,
+    "state" TEXT COLLATE "C" NOT NULL,
+    "actor" TEXT COLLATE "C" NOT NULL,
+    "agent" TEXT COLLATE "C",
+    "at" DOUBLE PRECISION NOT NULL,
+    "declared" BIGINT,
+    "statement" TEXT COLLATE "C",
+    "tests" TEXT COLLATE "C",
+    "watching" TEXT COLLATE "C",
+    "reviewAt" DOUBLE PRECISION,
+    "dueAt" DOUBLE PRECISION,
+    "item" TEXT COLLATE "C",
+
+    CONSTRAINT "Reasoning_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Metric" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "workspace" TEXT COLLATE "C" NOT NULL,
+    "name" TEXT COLLATE "C" NOT NULL,
+    "value" DOUBLE PRECISION NOT NULL,
+    "signal" TEXT COLLATE "C" NOT NULL,
+    "at" DOUBLE PRECISION NOT NULL,
+
+    CONSTRAINT "Metric_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Question" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "workspace" TEXT COLLATE "C" NOT NULL,
+    "session" TEXT COLLATE "C" NOT NULL,
+    "state" TEXT COLLATE "C" NOT NULL,
+    "by" TEXT COLLATE "C",
+    "stream" TEXT COLLATE "C",
+
+    CONSTRAINT "Question_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Done" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "workspace" TEXT COLLATE "C" NOT NULL,
+    "about" TEXT COLLATE "C" NOT NULL,
+    "session" TEXT COLLATE "C" NOT NULL,
+    "at" DOUBLE PRECISION NOT NULL,
+
+    CONSTRAINT "Done_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Expected" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "workspace" TEXT COLLATE "C" NOT NULL,
+    "state" TEXT COLLATE "C" NOT NULL,
+    "at" DOUBLE PRECISION NOT NULL,
+    "outcome" TEXT COLLATE "C",
+
+    CONSTRAINT "Expected_pkey" PRIMARY KEY ("id")
+);
+
 -- CreateIndex
 CREATE INDEX "Action_workspace_at_id_idx" ON "Action"("workspace", "at", "id");
 
@@ -165,6 +263,9 @@ CREATE INDEX "Session_workspace_agent_at_id_idx" ON "Session"("workspace", "agen
 CREATE INDEX "Session_parent_idx" ON "Session"("parent");
 
 -- CreateIndex
+CREATE INDEX "Session_work_idx" ON "Session"("work");
+
+-- CreateIndex
 CREATE INDEX "QueueItem_workspace_rank_idx" ON "QueueItem"("workspace", "rank");
 
 -- CreateIndex
@@ -187,3 +288,54 @@ CREATE INDEX "Challenge_workspace_at_idx" ON "Challenge"("workspace", "at");
 
 -- CreateIndex
 CREATE INDEX "Turnout_workspace_at_idx" ON "Turnout"("workspace", "at");
+
+-- CreateIndex
+CREATE INDEX "Signal_workspace_at_id_idx" ON "Signal"("workspace", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "Signal_workspace_type_at_id_idx" ON "Signal"("workspace", "type", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "Signal_workspace_subject_at_id_idx" ON "Signal"("workspace", "subject", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "Work_workspace_at_id_idx" ON "Work"("workspace", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "Work_workspace_state_at_id_idx" ON "Work"("workspace", "state", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "Work_workspace_state_rank_idx" ON "Work"("workspace", "state", "rank");
+
+-- CreateIndex
+CREATE INDEX "Work_workspace_agent_at_id_idx" ON "Work"("workspace", "agent", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "Work_workspace_subject_at_id_idx" ON "Work"("workspace", "subject", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "Reasoning_workspace_at_id_idx" ON "Reasoning"("workspace", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "Reasoning_workspace_kind_at_id_idx" ON "Reasoning"("workspace", "kind", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "Reasoning_watching_idx" ON "Reasoning"("watching");
+
+-- CreateIndex
+CREATE INDEX "Reasoning_dueAt_idx" ON "Reasoning"("dueAt");
+
+-- CreateIndex
+CREATE INDEX "Metric_workspace_id_idx" ON "Metric"("workspace", "id");
+
+-- CreateIndex
+CREATE INDEX "Question_session_state_idx" ON "Question"("session", "state");
+
+-- CreateIndex
+CREATE INDEX "Done_workspace_at_id_idx" ON "Done"("workspace", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "Done_session_at_id_idx" ON "Done"("session", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "Expected_workspace_at_id_idx" ON "Expected"("workspace", "at", "id");

@@ -53,6 +53,7 @@ CREATE TABLE "QueueItem" (
     "expiresAt" REAL,
     "session" TEXT,
     "approvers" TEXT NOT NULL,
+    "evidence" TEXT,
     "stream" TEXT NOT NULL,
     "revision" INTEGER NOT NULL
 );
@@ -119,6 +120,89 @@ CREATE TABLE "Turnout" (
     "action" TEXT
 );
 
+-- CreateTable
+CREATE TABLE "Signal" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "workspace" TEXT NOT NULL,
+    "type" TEXT NOT NULL,
+    "subject" TEXT NOT NULL,
+    "at" REAL NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "Work" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "workspace" TEXT NOT NULL,
+    "trigger" TEXT,
+    "signal" TEXT,
+    "subject" TEXT NOT NULL,
+    "agent" TEXT,
+    "session" TEXT,
+    "suggester" TEXT,
+    "state" TEXT NOT NULL,
+    "priority" INTEGER NOT NULL,
+    "rank" TEXT NOT NULL,
+    "authority" TEXT NOT NULL,
+    "attempts" INTEGER NOT NULL,
+    "at" REAL NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "Reasoning" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "workspace" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "state" TEXT NOT NULL,
+    "actor" TEXT NOT NULL,
+    "agent" TEXT,
+    "at" REAL NOT NULL,
+    "declared" INTEGER,
+    "statement" TEXT,
+    "tests" TEXT,
+    "watching" TEXT,
+    "reviewAt" REAL,
+    "dueAt" REAL,
+    "item" TEXT
+);
+
+-- CreateTable
+CREATE TABLE "Metric" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "workspace" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "value" REAL NOT NULL,
+    "signal" TEXT NOT NULL,
+    "at" REAL NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "Question" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "workspace" TEXT NOT NULL,
+    "session" TEXT NOT NULL,
+    "state" TEXT NOT NULL,
+    "by" TEXT,
+    "stream" TEXT
+);
+
+-- CreateTable
+CREATE TABLE "Done" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "workspace" TEXT NOT NULL,
+    "about" TEXT NOT NULL,
+    "session" TEXT NOT NULL,
+    "at" REAL NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "Expected" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "workspace" TEXT NOT NULL,
+    "state" TEXT NOT NULL,
+    "at" REAL NOT NULL,
+    "outcome" TEXT
+);
+
 -- CreateIndex
 CREATE INDEX "Action_workspace_at_id_idx" ON "Action"("workspace", "at", "id");
 
@@ -147,6 +231,9 @@ CREATE INDEX "Session_workspace_agent_at_id_idx" ON "Session"("workspace", "agen
 CREATE INDEX "Session_parent_idx" ON "Session"("parent");
 
 -- CreateIndex
+CREATE INDEX "Session_work_idx" ON "Session"("work");
+
+-- CreateIndex
 CREATE INDEX "QueueItem_workspace_rank_idx" ON "QueueItem"("workspace", "rank");
 
 -- CreateIndex
@@ -169,3 +256,54 @@ CREATE INDEX "Challenge_workspace_at_idx" ON "Challenge"("workspace", "at");
 
 -- CreateIndex
 CREATE INDEX "Turnout_workspace_at_idx" ON "Turnout"("workspace", "at");
+
+-- CreateIndex
+CREATE INDEX "Signal_workspace_at_id_idx" ON "Signal"("workspace", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "Signal_workspace_type_at_id_idx" ON "Signal"("workspace", "type", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "Signal_workspace_subject_at_id_idx" ON "Signal"("workspace", "subject", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "Work_workspace_at_id_idx" ON "Work"("workspace", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "Work_workspace_state_at_id_idx" ON "Work"("workspace", "state", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "Work_workspace_state_rank_idx" ON "Work"("workspace", "state", "rank");
+
+-- CreateIndex
+CREATE INDEX "Work_workspace_agent_at_id_idx" ON "Work"("workspace", "agent", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "Work_workspace_subject_at_id_idx" ON "Work"("workspace", "subject", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "Reasoning_workspace_at_id_idx" ON "Reasoning"("workspace", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "Reasoning_workspace_kind_at_id_idx" ON "Reasoning"("workspace", "kind", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "Reasoning_watching_idx" ON "Reasoning"("watching");
+
+-- CreateIndex
+CREATE INDEX "Reasoning_dueAt_idx" ON "Reasoning"("dueAt");
+
+-- CreateIndex
+CREATE INDEX "Metric_workspace_id_idx" ON "Metric"("workspace", "id");
+
+-- CreateIndex
+CREATE INDEX "Question_session_state_idx" ON "Question"("session", "state");
+
+-- CreateIndex
+CREATE INDEX "Done_workspace_at_id_idx" ON "Done"("workspace", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "Done_session_at_id_idx" ON "Done"("session", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "Expected_workspace_at_id_idx" ON "Expected"("workspace", "at", "id");
