@@ -1,6 +1,7 @@
 import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { parseAllDocuments } from 'yaml';
 import { SERVICE_NAMES } from '../../apps/cli/src/serve/services.ts';
@@ -55,9 +56,13 @@ beforeAll(async () => {
   writeFiles(join(dir, 'k8s/charter'), { 'agents/assistant/soul.md': 'You are careful.\n' });
   await Promise.all([charter('cluster', 'init'), charter('cluster', 'kustomize', 'k8s/charter')]);
 
-  const { stdout } = await output(await condaProgram('docker-compose'), ['config', '--format', 'json'], {
-    cwd: dir,
-  });
+  const { stdout } = await output(
+    await condaProgram('docker-compose'),
+    ['--profile', 'operator', 'config', '--format', 'json'],
+    {
+      cwd: dir,
+    },
+  );
   containers.compose = composeContainers(JSON.parse(stdout));
   kubernetes = await startKubernetes(cleanUp);
   await kubernetes.kubectl(['apply', '-f', 'k8s/base/namespace.yaml']);
@@ -159,6 +164,9 @@ describe.each(['compose', ...OVERLAYS])('%s', (deployment) => {
       await (await owner.spawn('assistant')).do('compute:count-text', { text: 'a b' }),
     );
     expect((await owner.get(`/v1/why/${id}`)).status).toBe(200);
+    const backup = join(dir, `${deployment}.backup`);
+    await output(process.execPath, [main(), 'backup', backup], { env: prepare('operator').env });
+    expect(gunzipSync(readFileSync(backup)).toString()).toContain(id);
     if (deployment !== 'compose') {
       expect((await owner.get('/v1/charter')).body.files['agents/assistant/SOUL.md']).toBe(
         'You are careful.\n',

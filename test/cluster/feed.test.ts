@@ -1,3 +1,5 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { jetstream } from '@nats-io/jetstream';
 import { connect } from '@nats-io/transport-node';
@@ -39,7 +41,13 @@ beforeAll(async () => {
     replicas: { 'decision-queue': 2 },
   });
   const { host, username, password } = new URL(system.nats.urlFor('outside'));
-  outside = await connect({ servers: host, user: username, pass: password });
+  outside = await connect({
+    servers: host,
+    user: username,
+    pass: password,
+    reconnectTimeWait: 100,
+    maxReconnectAttempts: -1,
+  });
 }, 120_000);
 afterAll(() => outside.close());
 
@@ -69,6 +77,13 @@ test('the feed carries on after a restart, and follows the charter', async () =>
   const afterLeaving = await act('shared');
   await reaches(await act('private'));
   expect(JSON.stringify(await published())).not.toContain(afterLeaving);
+});
+
+test('the feed carries on when NATS comes back without its files', async () => {
+  await system.stopNats();
+  rmSync(join(system.data, 'nats/jetstream'), { recursive: true });
+  await system.startNats();
+  await reaches(await eventually(() => act('private')));
 });
 
 test('a feed of a workspace that does not exist is refused', async () => {

@@ -1,6 +1,7 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
+import { openEventStore } from '@charter/event-log/stores';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { createTestDatabase } from '../../infra/local/postgres.mjs';
 import { startCluster } from '../../infra/local/cluster.mjs';
@@ -136,6 +137,7 @@ describe('a backup', () => {
 
   test('comes back in a data folder: paused, with nothing brought back to life', async () => {
     const data = path('restored');
+    await interruptRestore(path('backup'), `sqlite:${join(data, 'log.db')}`);
     await run(['restore', path('backup'), '--data', data]);
     expect(await operator(['restore', path('backup'), '--data', data])).toMatchObject(failure('not empty'));
     const server = await startCharter({ dir: system.dir, data, cwd: system.home, env: system.env });
@@ -163,6 +165,7 @@ describe('a backup', () => {
 
     // The read models stay, and are ahead of the backup.
     const again = { ...stores, logUrl: await newEsdb() };
+    await interruptRestore(path('later'), again.logUrl);
     const token = await run(['restore', path('later')], settingsOf(again));
     const next = await serveCluster(again);
     const client = new Client(next.urls[0], token.trim());
@@ -172,9 +175,24 @@ describe('a backup', () => {
   }, 180_000);
 });
 
+const linesOf = (file) => gunzipSync(readFileSync(file)).toString().trim().split('\n');
+
+/** Leaves a log as a restore would that was killed after its first few events. */
+async function interruptRestore(file, logUrl) {
+  const [{ id }, ...lines] = linesOf(file).map((line) => JSON.parse(line));
+  const store = await openEventStore(logUrl);
+  const intake = await store.receive(`backup ${id}`);
+  await intake.load(
+    lines
+      .slice(0, 6)
+      .map(({ record }) => ({ ...record, content: record.content && Buffer.from(record.content, 'base64') })),
+  );
+  await store.close();
+}
+
 /** Makes it the backup that would have been taken just after this action was approved. */
 function cutAfterApproval(file, id) {
-  const lines = gunzipSync(readFileSync(file)).toString().trim().split('\n');
+  const lines = linesOf(file);
   const last = lines.findIndex((line) => line.includes('"approval.granted"') && line.includes(id));
   const kept = lines.filter((line, index) => index <= last || !line.startsWith('{"record"'));
   writeFileSync(file, gzipSync(kept.join('\n')));

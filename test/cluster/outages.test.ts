@@ -45,6 +45,12 @@ test.each([
   },
 );
 
+test('actions are still decided while the decision queue is down', async () => {
+  await system.stopService('decision-queue');
+  expect((await note('no-queue')).status).toBe(200);
+  await system.startService('decision-queue');
+});
+
 test('without NATS every process is alive but not ready, and says why', async () => {
   await system.stopNats();
   for (const { url } of Object.values(system.services).flat()) {

@@ -26,6 +26,11 @@ test('the tree draws every edge once, and each record in full once', () => {
   ]);
 });
 
+test('the tree ends with the trace id of the record that was asked about', () => {
+  const nodes = [{ id: 'a', type: 'action', trace: 'a1b2' }];
+  expect(asTree({ nodes, edges: [] })).toBe('action a\nTrace: a1b2');
+});
+
 test('labels stay text in a Mermaid diagram', () => {
   expect(asMermaid(graph)).toContain('n0["action write#34;#93; x (a)"]');
   expect(asMermaid(graph)).toContain('n3 -->|"about"| n0');

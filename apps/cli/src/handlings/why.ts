@@ -49,7 +49,8 @@ export function asTree({ nodes, edges }: Graph): string {
       const line = `${margin}${last ? '└─' : '├─'} ${relation} ${repeat ? target : (titles.get(target) ?? target)}`;
       return repeat ? [line] : [line, ...linesUnder(target, margin + (last ? '   ' : '│  '))];
     });
-  return [title(root), ...linesUnder(root.id, '')].map(oneLine).join('\n');
+  const trace = root.trace ? [`Trace: ${root.trace}`] : [];
+  return [title(root), ...linesUnder(root.id, ''), ...trace].map(oneLine).join('\n');
 }
 
 function quoted(text: string): string {
