@@ -18,6 +18,8 @@ export { RULING_GRACE, type Allowance, type Ruling } from './messages/judgment.t
 export * as policy from './messages/policy.ts';
 export type * from './messages/policy.ts';
 export { CLAIM_GRACE } from './messages/policy.ts';
+export { erasedBy, ERASING } from './events/erasure.ts';
+export * from './messages/audit.ts';
 export * from './grant.ts';
 export * from './ids.ts';
 export * from './limits.ts';

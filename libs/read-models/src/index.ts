@@ -5,3 +5,4 @@ export { Reaction, type ReactionDefinition } from './reaction.ts';
 export { openReadModels, ReadModels } from './read-models.ts';
 export { StoredSnapshots } from './stored-snapshots.ts';
 export type { NewRow, Row, Table } from './tables.ts';
+export { Follower } from './follower.ts';

@@ -9,7 +9,7 @@ export type Discloser = (record: StoredRecord, index: number, withContent: boole
  * Turns stored records into what an outsider gets, for one page. It checks nothing: a damaged record goes out as
  * it is, with no content, so that verification can name it.
  */
-export function discloser(journal: Journal): Discloser {
+export function discloser(journal: Pick<Journal, 'keys'>): Discloser {
   const keyOf = keyFinder(journal);
   return async ({ hash, data, content: bytes }, index, withContent) => {
     const disclosure: Disclosure = { index, hash, data };

@@ -13,6 +13,7 @@ import { Neighbours } from './neighbours.ts';
 import { Outcomes } from './outcomes.ts';
 import { Queue } from './queue.ts';
 import { Reasoning } from './reasoning.ts';
+import { Receipts } from './receipts.ts';
 import { Records } from './records.ts';
 import { Settling } from './settling.ts';
 import { Spending } from './spending.ts';
@@ -23,6 +24,7 @@ import { Triage } from './triage.ts';
   providers: [
     Records,
     Keeper,
+    Receipts,
     Feed,
     Activity,
     Spending,

@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { Administration } from './administration.ts';
 import { Amendments } from './amendments.ts';
 import { Approvals } from './approvals.ts';
+import { AUDIT } from './audit/index.ts';
 import { Authoriser } from './authoriser.ts';
 import { Constitutions } from './constitutions.ts';
 import { ControlLog } from './control-log.ts';
@@ -20,6 +21,7 @@ import { Work } from './work.ts';
   providers: [
     ControlLog,
     Trees,
+    ...AUDIT,
     LimitCounter,
     Founding,
     Identities,

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { addVerifyCommand } from '../audit/commands.ts';
 import { addHarnessCommands } from '../harness/commands.ts';
 import { withExamples } from '../help.ts';
 import { addLoginCommands } from '../login/commands.ts';
@@ -48,6 +49,7 @@ export function addLocalCommands(program: Command): void {
     .description('Print the JSON Schema of charter.yaml, for editors')
     .action(async () => print((await import('./folder.ts')).schemaText()));
 
+  addVerifyCommand(program);
   addServeCommands(program);
   addLoginCommands(program);
   addHarnessCommands(program);

@@ -3,6 +3,7 @@ import { AMENDMENT_VERSIONS, type AmendmentContent, type AmendmentFacts } from '
 import { CHALLENGE_VERSIONS, type ChallengeContent, type ChallengeFacts } from './challenges.ts';
 import { CONTROL_VERSIONS, type ControlContent, type ControlFacts } from './control.ts';
 import { DELIBERATION_VERSIONS, type DeliberationContent, type DeliberationFacts } from './deliberations.ts';
+import { ERASURE_VERSIONS, type ErasureFacts } from './erasure.ts';
 import { LIMIT_VERSIONS, type LimitFacts } from './limits.ts';
 import { MEMORY_VERSIONS, type MemoryContent, type MemoryFacts } from './memory.ts';
 import { REASONING_VERSIONS, type ReasoningContent, type ReasoningFacts } from './reasoning.ts';
@@ -16,6 +17,7 @@ export interface Facts
     ControlFacts,
     SessionFacts,
     LimitFacts,
+    ErasureFacts,
     SignalFacts,
     WorkFacts,
     MemoryFacts,
@@ -45,6 +47,7 @@ export const EVENT_VERSIONS: Record<EventType, number> = {
   ...CONTROL_VERSIONS,
   ...SESSION_VERSIONS,
   ...LIMIT_VERSIONS,
+  ...ERASURE_VERSIONS,
   ...SIGNAL_VERSIONS,
   ...WORK_VERSIONS,
   ...MEMORY_VERSIONS,

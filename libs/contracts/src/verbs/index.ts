@@ -1,5 +1,6 @@
 export { act, actions, catalogue, resolve, wait } from './actions.ts';
 export * from './administration.ts';
+export * from './audit.ts';
 export { approve, queue, rebuild, reject, show, why } from './decisions.ts';
 export * from './constitution.ts';
 export * from './sessions.ts';

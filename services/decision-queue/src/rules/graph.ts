@@ -141,6 +141,7 @@ function drawGrant(event: Event, changes: Changes, signed: SignedGrant, edges: E
     { id, type: 'grant', label: scope, session, details: signed },
     { ...edges, 'decided-under': charterNode(charter) },
   );
+  changes.patch('Node', id, { stream: event.stream, revision: event.revision });
 }
 
 function drawApproval(event: Event<'action.proposed' | 'permission.requested'>, changes: Changes): void {
