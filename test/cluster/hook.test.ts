@@ -26,6 +26,7 @@ workspaces:
         permissions:
           - { allow: "harness:run:npm test", mode: auto }
           - { allow: "harness:run:cat *", mode: auto }
+          - { allow: "harness:run:grep *", mode: auto }
           - { allow: "harness:run:git push *", mode: approve }
           - { allow: "harness:read:${project}/*", mode: auto }
           - { allow: "harness:write:${project}/src/*", mode: auto }
@@ -96,6 +97,8 @@ test.each([
   'cat .env',
   'cat settings',
   'cat .e*',
+  'grep -rn KEY',
+  'grep -r KEY .',
   'cat "$FILE"',
   'npm test "',
 ])('%j is not allowed because of its first word', async (command) => {
@@ -104,12 +107,21 @@ test.each([
 });
 
 test('a compound command runs if every part of it may, and all calls share one session', async () => {
-  expect(await bash('cat src/app.ts && npm test > src/out.txt 2>&1')).toMatchObject({
+  expect(await bash('grep -r x src | grep y && npm test > src/out.txt 2>&1')).toMatchObject({
     code: ALLOWED,
     stdout: '',
   });
   const { items } = (await owner.get('/v1/actions?agent=coder')).body;
   expect(new Set(items.map(({ session }) => session)).size).toBe(1);
+});
+
+test('a search of a folder that holds a denied file goes to a person', async () => {
+  expect(await hook(event('Grep', { pattern: 'KEY' }))).toMatchObject({
+    code: BLOCKED,
+    stderr: expect.stringMatching(/approval.*\.env/),
+  });
+  expect((await hook(event('Grep', { pattern: 'KEY', path: 'src' }))).code).toBe(ALLOWED);
+  expect((await hook(event('Glob', { pattern: '**/*.ts' }))).code).toBe(ALLOWED);
 });
 
 test('after an approval, the identical retry is allowed once', async () => {
@@ -138,6 +150,7 @@ test("Charter's own data and logins are out of bounds, whatever the rules allow"
     event('Write', { file_path: '.claude/settings.local.json' }),
     event('Bash', { command: 'cat ~/.config/charter/login.json' }),
     event('Bash', { command: 'cd ~/.config && cat char*/login.json' }),
+    event('Bash', { command: 'cd && rg --hidden token' }),
     event('Bash', { command: 'env charter approve apr_1' }),
     event('mcp__files__read', { path: join(system.data, 'owner.token') }),
   ];

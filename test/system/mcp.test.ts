@@ -5,6 +5,9 @@ import { ERAS, overHttp, overStdio, TRIAL_SERVER } from '../support/mcp.ts';
 import { eventually, startSystem, startUpstream, succeeded } from '../support/system.ts';
 
 const EVERYTHING = [process.execPath, join(CHECKOUT, 'node_modules/.bin/mcp-server-everything'), 'stdio'];
+const MANY = Object.fromEntries(
+  Array.from({ length: 81 }, (_, at) => [`page${at}`, { request: `GET /${at}` }]),
+);
 const [, NEW] = ERAS;
 
 const charter = (url) => `
@@ -28,14 +31,18 @@ integrations:
     actions:
       order: { request: "GET /orders/{order}", permission: "read:orders/{order}" }
       refund: { request: "POST /orders/{order}/refunds", permission: "refund:orders/{order}" }
+      note: { request: "POST /orders/{order}/notes", permission: "note:orders/{order}" }
       erase: { request: "DELETE /orders/{order}", permission: "erase:orders/{order}" }
+  wide: { kind: http, url: "${url}", actions: ${JSON.stringify(MANY)} }
 workspaces:
   main:
     agents:
+      librarian: { permissions: [{ allow: "wide:call:*", mode: auto }] }
       clerk:
         permissions:
           - { allow: "crm:read:orders/*", mode: auto, delegatable: true }
           - { allow: "crm:refund:orders/*", mode: approve }
+          - { allow: "crm:note:orders/*", mode: auto }
           - { allow: "all:call:*", mode: auto }
           - { allow: "hub:call:*", mode: auto }
           - { allow: "hub:merge:pulls/*", mode: approve }
@@ -55,7 +62,10 @@ const refunds = (order) => crm.calls.filter(({ url }) => url === `/orders/${orde
 beforeAll(async () => {
   crm = await startUpstream(({ url }) => ({ body: { url } }));
   const env = { CHARTER_SECRET_CRM_TOKEN: 'crm-5f1c9e07', CHARTER_SECRET_HUB_KEY: 'hub-8a2d4b63' };
-  system = await startSystem({ charter: charter(crm.url), env });
+  system = await startSystem({
+    charter: { 'charter.yaml': charter(crm.url), 'agents/clerk/SOUL.md': 'You keep the books.' },
+    env,
+  });
   owner = system.as(system.owner);
 });
 afterAll(() => Promise.all([crm.stop(), ...clients.map((client) => client.close())]));
@@ -73,7 +83,7 @@ describe.each(ERAS)('the official %s client', (era) => {
   test.each(Object.keys(doors))('completes read, ask, approve and result over %s', async (door) => {
     const client = await kept(doors[door]());
     const order = `${era}-${door}`;
-    expect(client.getInstructions()).toContain('Charter judges each action');
+    expect(client.getInstructions()).toMatch(/Charter judges each action.*You keep the books/s);
     const offered = await names(client);
     expect(offered).toEqual(
       expect.arrayContaining([
@@ -153,6 +163,35 @@ describe('the door', () => {
 
     const stranger = await system.spawn('clerk');
     expect((await call(client, 'status', { as: stranger.id })).isError).toBe(true);
+  });
+
+  test('gives a retry the result whose reply was never delivered, once', async () => {
+    const session = await system.spawn('clerk');
+    const { respond } = crm;
+    const [arrived, release] = [Promise.withResolvers(), Promise.withResolvers()];
+    crm.respond = () => (arrived.resolve(), release.promise);
+    const first = await overHttp(NEW, session);
+    const lost = call(first, 'crm__note', { order: 'lost' }).catch(() => 'lost');
+    await arrived.promise;
+    await first.close();
+    expect(await lost).toBe('lost');
+    const second = await kept(overHttp(NEW, session));
+    const [{ id }] = (await session.get('/v1/actions')).body.items;
+    crm.respond = respond;
+    release.resolve();
+    await eventually(async () => (await session.get('/v1/actions?state=done')).body.items.length === 1);
+
+    expect(await data(second, 'crm__note', { order: 'lost' })).toMatchObject({ id, state: 'done' });
+    expect(crm.calls.filter(({ url }) => url === '/orders/lost/notes')).toHaveLength(1);
+    expect((await data(second, 'crm__note', { order: 'lost' })).id).not.toBe(id);
+  });
+
+  test('offers only the verbs for a large catalogue, unless asked for all', async () => {
+    const session = await system.spawn('librarian');
+    const actions = async (query?) =>
+      (await names(await kept(overHttp(NEW, session, query)))).filter((name) => name.includes('__'));
+    expect(await actions()).toEqual([]);
+    expect(await actions('?tools=all')).toHaveLength(81);
   });
 
   test('names bad arguments and unknown tools', async () => {

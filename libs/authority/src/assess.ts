@@ -9,7 +9,7 @@ import {
 import { DEFAULT_APPROVERS, judge, LOUDNESS, type Link, type Verdict } from '@charter/permissions';
 import { chainOf, pauseOf } from './chain.ts';
 import type { Control } from './control.ts';
-import { judgeHarnessCall } from './harness.ts';
+import { guardedWithin, judgeHarnessCall } from './harness.ts';
 import { explain, heed } from './heuristics.ts';
 import type { Session } from './tree.ts';
 import { canDeliberate, describeGround, groundsOf } from './triage.ts';
@@ -111,11 +111,15 @@ function ruleOnHarness(chain: readonly Link[], call: Case, facts: HarnessFacts):
   const verdict = judgeHarnessCall(chain, call, facts);
   if (facts.barred)
     return refuse(verdict, "Charter's own data and logins, and the hook's configuration, are out of bounds.");
-  if (verdict.decision === 'deny' || !facts.opaque) return verdict;
+  if (verdict.decision === 'deny') return verdict;
+  const deciding = verdict.rule ? [verdict.rule] : [];
+  if (facts.opaque) return ask(verdict, 'Part of what it does cannot be known until it runs.', deciding);
+  const guarded = guardedWithin(chain, call, facts);
+  if (!guarded[0]) return verdict;
   return ask(
     verdict,
-    'Part of what it does cannot be known until it runs.',
-    verdict.rule ? [verdict.rule] : [],
+    `It would search ${guarded[0].permission} too, which the rules guard. A search of a narrower folder may need no approval.`,
+    [...deciding, ...guarded.flatMap(({ approvers }) => approvers.map((list) => ({ approvers: [...list] })))],
   );
 }
 

@@ -1,5 +1,15 @@
 import type { HarnessFacts } from '@charter/contracts';
-import { forbids, judge, LOUDNESS, type Link, type Query, type Verdict } from '@charter/permissions';
+import {
+  forbids,
+  intersect,
+  join,
+  judge,
+  LOUDNESS,
+  split,
+  type Link,
+  type Query,
+  type Verdict,
+} from '@charter/permissions';
 
 function both(one: Verdict, other: Verdict): Verdict {
   if (one.decision === 'deny') return one;
@@ -32,4 +42,23 @@ export function judgeHarnessCall(chain: readonly Link[], query: Query, facts: Ha
         : { ...verdict, reason: `${permission}: ${verdict.reason}` };
     })
     .reduce(both);
+}
+
+/** What a search would look into that is not `auto`, although the folder as a whole may be. */
+export function guardedWithin(
+  chain: readonly Link[],
+  query: Query,
+  { searches = [] }: HarnessFacts,
+): { permission: string; approvers: Verdict['approvers'] }[] {
+  const parts = searches
+    .map(split)
+    .flatMap((folder) =>
+      chain
+        .flatMap(({ profile }) => profile?.overlapping(folder) ?? [])
+        .map((entry) => intersect(folder, entry.parts)),
+    );
+  return [...new Set(parts.filter((part) => part !== undefined).map(join))].sort().flatMap((permission) => {
+    const { decision, approvers } = judge(chain, { ...query, permission });
+    return decision === 'auto' ? [] : [{ permission, approvers }];
+  });
 }

@@ -31,6 +31,14 @@ function textsIn(value: unknown): string[] {
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(textsIn) : [];
 }
 
+/** For a program that searches whole folders, the words that may say which. Its first operand is what it looks for. */
+function searchedBy([program = '', ...rest]: readonly string[]): string[] | undefined {
+  const name = basename(program);
+  const recursive = rest.some((word) => /^-[a-zA-Z]*[rR]|^--.*recurs|^recurse$/.test(word));
+  if (!/^(rg|ag|ack)$/.test(name) && !(/^[ef]?grep$/.test(name) && recursive)) return undefined;
+  return rest.filter((word) => word !== '' && !word.startsWith('-')).slice(1);
+}
+
 /** Works out what a tool call needs, from its text and from the files that are there now. */
 class Survey {
   readonly screening: Screening;
@@ -39,7 +47,16 @@ class Survey {
   private folders: string[];
 
   constructor({ tool, input, cwd }: ToolUse) {
-    this.screening = { tool, input, cwd, needs: [], mentions: [], opaque: false, barred: false };
+    this.screening = {
+      tool,
+      input,
+      cwd,
+      needs: [],
+      mentions: [],
+      searches: [],
+      opaque: false,
+      barred: false,
+    };
     const start = typeof input.dir_path === 'string' && 'command' in input ? input.dir_path : '.';
     this.folders = [resolve(cwd, start)];
   }
@@ -47,7 +64,9 @@ class Survey {
   files(verb: 'read' | 'write', paths: readonly string[] = [], whole = false): void {
     const { screening, bounds } = this;
     for (const path of this.placed(paths)) {
-      screening.needs.push(...meaningsOf(path).map((meaning) => fileNeed(verb, meaning)));
+      const needs = meaningsOf(path).map((meaning) => fileNeed(verb, meaning));
+      screening.needs.push(...needs);
+      if (whole) screening.searches.push(...needs);
       screening.mentions.push(fileNeed(verb, resolve(path)));
       screening.barred ||= verb === 'write' ? bounds.barsWriting(path) : bounds.bars(path, whole);
     }
@@ -67,6 +86,7 @@ class Survey {
       const named = this.placed(rest.filter(Boolean)).filter((path) => fs.existsSync(path));
       const meant = named.flatMap((path) => [resolve(path), ...meaningsOf(path)]);
       screening.mentions.push(...[...new Set(meant)].map((path) => fileNeed('read', path)));
+      this.search(searchedBy(words));
     }
     screening.needs.push(...script.variables.map((name): Need => ({ verb: 'set', target: [name] })));
     this.files('read', script.reads);
@@ -83,6 +103,16 @@ class Survey {
     const { screening } = this;
     screening.needs.push({ verb: 'use', target: [screening.tool] });
     screening.barred ||= textsIn(screening.input).some((text) => this.bounds.barsText(text, this.folders));
+  }
+
+  /** Given no path that exists, such a program searches where it stands. */
+  private search(operands: string[] | undefined): void {
+    if (!operands) return;
+    const named = this.placed(operands).filter((path) => fs.existsSync(path));
+    for (const path of named.length > 0 ? named : this.folders) {
+      this.screening.searches.push(...meaningsOf(path).map((meaning) => fileNeed('read', meaning)));
+      this.screening.barred ||= this.bounds.bars(path, true);
+    }
   }
 
   private placed(paths: readonly string[]): string[] {

@@ -28,6 +28,8 @@ export interface HarnessFacts {
   also: string[];
   /** Permissions that it does not need, but that no rule may deny: the files that a command names, for one. */
   mentions: string[];
+  /** Folders whose whole content it looks through, each as the permission to read all that is in it. */
+  searches?: string[];
   /** Part of what it does cannot be known until it runs. */
   opaque?: true;
   /** It reaches for Charter's own data, logins or configuration. */

@@ -25,6 +25,7 @@ export const screen = verb({
     cwd: z.string().max(4_096).optional().describe('Where it runs'),
     needs: z.array(need).min(1).max(200).describe('Each of these must be allowed'),
     mentions: z.array(need).max(1_000).default([]).describe('None of these may be denied'),
+    searches: z.array(need).max(200).default([]).describe('Folders whose whole content it looks through'),
     opaque: z.boolean().optional().describe('Part of what it does cannot be known until it runs'),
     barred: z.boolean().optional().describe("It reaches for Charter's own data, logins or configuration"),
   }),

@@ -15,7 +15,16 @@ function permissionFor({ verb, target }: Need): string {
 }
 
 /** A harness's tool call as policy judges it. The arguments repeat its needs, so that an approval covers those too. */
-export function describeScreening({ tool, input, cwd, needs, mentions, opaque, barred }: Screening): {
+export function describeScreening({
+  tool,
+  input,
+  cwd,
+  needs,
+  mentions,
+  searches,
+  opaque,
+  barred,
+}: Screening): {
   call: Omit<Call, 'id' | 'session'>;
   args: Record<string, unknown>;
 } {
@@ -32,6 +41,7 @@ export function describeScreening({ tool, input, cwd, needs, mentions, opaque, b
       harness: {
         also,
         mentions: [...new Set(mentions.map(permissionFor))],
+        searches: searches.length > 0 ? searches.map(permissionFor) : undefined,
         opaque: opaque || undefined,
         barred: barred || undefined,
       },
