@@ -97,6 +97,11 @@ export function evolveTree(tree: Tree, event: Event): Tree {
     case 'approval.granted':
       approve(tree, event);
       break;
+    case 'approval.counted': {
+      const matter = tree.requests.get(event.facts.about) ?? actionIn(tree, event.facts.about);
+      matter.counted = [...(matter.counted ?? []), event.principal];
+      break;
+    }
     case 'approval.rejected':
     case 'approval.lapsed':
       withdraw(tree, event.facts.about);

@@ -8,3 +8,4 @@ export * from './tree.ts';
 export * from './call-digest.ts';
 export { canDeliberate } from './triage.ts';
 export * from './validity.ts';
+export * from './quorum.ts';

@@ -42,6 +42,8 @@ export interface OpenAction {
   /** Of the event that holds its arguments. */
   revision: number;
   proposal?: Proposed & { rule?: string; charter: number; at: number };
+  /** Those of a quorum who have approved so far. */
+  counted?: string[];
   /** While the dialectic has it. */
   challenge?: { grounds: string[]; deadline: number };
   /** Set where a ruling, and no person, stands behind `approval`. */
@@ -56,6 +58,7 @@ export interface OpenRequest {
   permission: string;
   lasts?: number;
   approvers: Approvers;
+  counted?: string[];
   expiresAt: number;
 }
 

@@ -13,3 +13,4 @@ export { THRESHOLD_VARIABLES, type Threshold } from './thresholds.ts';
 export type { Metric, Registration, SignalSource, Trigger } from './schema/runtime.ts';
 export { checkedSubject, fillSubject, templateValues } from './signal-templates.ts';
 export { checkBeliefTest, hears, METRIC_VARIABLES, SIGNAL_TYPE, TEST_VARIABLES } from './signal-types.ts';
+export { notifySecrets, type Notify } from './schema/notify.ts';

@@ -11,6 +11,7 @@ import { resolvePeople, Roles } from './people.ts';
 import { addPersonas, checkFolderNames, namesIn } from './personas.ts';
 import { resolveRuntime } from './runtime.ts';
 import { charterSchema, type Written, type WrittenWorkspace } from './schema/index.ts';
+import { notifySecrets } from './schema/notify.ts';
 import { checkShape } from './shape.ts';
 import { type Path, Source } from './source.ts';
 import { parseTests } from './tests.ts';
@@ -19,8 +20,8 @@ import { Thresholds } from './thresholds.ts';
 const DEFAULT_WORKSPACE = 'default';
 
 function workspacesOf(source: Source, written: Written): Record<string, WrittenWorkspace & { path: Path }> {
-  const { agents, sources, signals, triggers, metrics, assumptions } = written;
-  const contents = { agents, sources, signals, triggers, metrics, assumptions };
+  const { agents, sources, signals, triggers, metrics, assumptions, notify } = written;
+  const contents = { agents, sources, signals, triggers, metrics, assumptions, notify };
   if (Object.keys(written.workspaces ?? {}).length === 0) {
     return { [DEFAULT_WORKSPACE]: { ...contents, path: [] } };
   }
@@ -51,6 +52,7 @@ function resolve(source: Source, written: Written, files: Files): Omit<Charter, 
     const agents = resolveAgents(scope, [...path, 'agents'], contents.agents, people, files);
     for (const [name, hook] of Object.entries(contents.sources ?? {}))
       if ('secret' in hook) available.claimSecret(hook.secret, [...path, 'sources', name]);
+    for (const secret of notifySecrets(contents.notify)) available.claimSecret(secret, [...path, 'notify']);
     return {
       integrations,
       thresholds: thresholds.within(vocabulary),

@@ -1,4 +1,4 @@
-import { assumptionId, Problem } from '@charter/contracts';
+import { assumptionId, Problem, withQuorum } from '@charter/contracts';
 import {
   compileCondition,
   compileValue,
@@ -29,6 +29,8 @@ const ONLY_FOR_ALLOW = [
   'mode',
   'delegatable',
   'approvers',
+  'quorum',
+  'channel',
   'unless',
   'limit',
   'attention',
@@ -101,6 +103,13 @@ function resolveRule(scope: Scope, agent: string, path: Path, written: WrittenRu
   const approvers = written.approvers
     ? roles.resolve([...path, 'approvers'], written.approvers, workspace, 'approve')
     : [...DEFAULT_APPROVERS];
+  const { quorum = 1, channel } = written;
+  if (quorum > approvers.length && approvers.every((role) => !/^(tier|group):/.test(role)))
+    source.fault(
+      [...path, 'quorum'],
+      `It needs ${quorum} people, and names ${approvers.length}.`,
+      'Name more approvers.',
+    );
   const at = [...path, deny === undefined ? 'allow' : 'deny'];
   const patterns = attempt(source, at, () => patternsOf(scope, at, text, deny !== undefined)) ?? [];
   return patterns.map((pattern) => {
@@ -108,7 +117,7 @@ function resolveRule(scope: Scope, agent: string, path: Path, written: WrittenRu
       pattern,
       mode: deny === undefined ? (written.mode ?? 'approve') : 'deny',
       delegatable: written.delegatable ?? false,
-      approvers,
+      approvers: withQuorum(approvers, quorum),
       when,
       unless,
       limit: limit && { id: idOf('lim', [workspace, agent, pattern, when, limit.sum, limit.per]), ...limit },
@@ -119,6 +128,7 @@ function resolveRule(scope: Scope, agent: string, path: Path, written: WrittenRu
     return {
       id: idOf('rul', [workspace, agent, says]),
       ...says,
+      channel,
       source: `${CHARTER_FILE}:${source.lineOf(path)}`,
     };
   });

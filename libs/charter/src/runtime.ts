@@ -7,7 +7,7 @@ import { suggest } from './fault.ts';
 import { digest } from './layout.ts';
 import { checkDistinct, claimsOf } from './names.ts';
 import { attempt, type Scope } from './rules.ts';
-import type { Runtime, SignalSource, Trigger, WrittenRuntime } from './schema/runtime.ts';
+import type { Runtime, Trigger, WrittenRuntime } from './schema/runtime.ts';
 import { checkBeliefTest, checkSignalType, METRIC_VARIABLES, SIGNAL_VARIABLES } from './signal-types.ts';
 import type { Path } from './source.ts';
 
@@ -15,8 +15,7 @@ function refuse(why: string): never {
   throw new Problem('invalid', why);
 }
 
-function checkSchedule(source: SignalSource): void {
-  if (source.kind !== 'schedule') return;
+function checkSchedule(source: { cron: string; timezone: string }): void {
   let next: Date | null;
   try {
     next = new Cron(source.cron, { timezone: source.timezone }).nextRun(new Date(0));
@@ -85,8 +84,13 @@ export function resolveRuntime(
     for (const [index, template] of trigger.permissions?.entries() ?? [])
       check(['permissions', index], () => checkPermission(scope, template));
   });
+  const { notify } = written;
+  if (notify) attempt(source, [...base, 'notify', 'digest'], () => checkSchedule(notify.digest));
   return {
-    sources: checked('source', sources, (entry, check) => check(['cron'], () => checkSchedule(entry))),
+    notify,
+    sources: checked('source', sources, (entry, check) =>
+      check(['cron'], () => 'cron' in entry && checkSchedule(entry)),
+    ),
     signals: checked('signal', written.signals, ({ subject, schemas }, check, type) => {
       check([], () =>
         type.endsWith('*') ? refuse('Register one exact type, with no "*".') : checkSignalType(sources, type),

@@ -12,7 +12,9 @@ import type { IntegrationConfig } from './definitions/schema.ts';
 import { httpConnector } from './http/connector.ts';
 import { McpConnector } from './mcp/connector.ts';
 
+export { checked as slackOutcome, escapeForSlack } from './built-in/slack.ts';
 export type * from './connector.ts';
+export { postJson } from './http/post.ts';
 
 export interface KnownIntegration {
   /** What a charter would usually call it, which its permissions here assume. */

@@ -8,6 +8,8 @@ export interface Channel {
 
 export interface Slack extends Loopback {
   token: string;
+  /** Messages that only one user saw. */
+  whispers: Record<string, string>[];
   /** `name` has no `#`. */
   addChannel(name: string): Channel;
 }
@@ -18,6 +20,7 @@ const PAGE_SIZE = 2;
 /** A stand-in for Slack's Web API. Like Slack, it reports failures as 200 with `ok: false`. */
 export async function startSlack({ token = 'xoxb-stand-in-token' } = {}): Promise<Slack> {
   const channels: Channel[] = [];
+  const whispers: Slack['whispers'] = [];
 
   function answer(method: string, args: Record<string, string>): object | string {
     if (method === 'conversations.list') {
@@ -38,6 +41,11 @@ export async function startSlack({ token = 'xoxb-stand-in-token' } = {}): Promis
       channel.messages.push({ ...args, ts, text: args.text ?? '', reactions: [] });
       return { channel: channel.id, ts };
     }
+    if (method === 'chat.postEphemeral') return { message_ts: String(whispers.push(args)) };
+    if (method === 'chat.update') {
+      const posted = channel.messages.find(({ ts }) => ts === args.ts);
+      return posted ? Object.assign(posted, args) : 'message_not_found';
+    }
     if (method !== 'reactions.add') return 'unknown_method';
     const message = channel.messages.find(({ ts }) => ts === args.timestamp);
     if (!message) return 'message_not_found';
@@ -57,5 +65,5 @@ export async function startSlack({ token = 'xoxb-stand-in-token' } = {}): Promis
     channels.push(channel);
     return channel;
   }
-  return { ...server, token, addChannel };
+  return { ...server, token, whispers, addChannel };
 }

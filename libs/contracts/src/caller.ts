@@ -59,10 +59,31 @@ export function byService(service: string, workspace: string): Attribution {
   return { workspace, principal: `service:${service}`, actor: `service:${service}` };
 }
 
-/** One person must hold a role from every list. */
+/**
+ * A person must hold a role from every list. A list may also carry `quorum:N`, and then N such people must approve.
+ * It travels with the roles, so that whatever asks for a rule's approvers cannot leave its quorum behind.
+ */
 export type Approvers = string[][];
 
-export function mayDecide(caller: Caller, approvers: Approvers): boolean {
+const QUORUM = 'quorum:';
+
+export function withQuorum(roles: readonly string[], quorum = 1): string[] {
+  return quorum > 1 ? [...roles, QUORUM + quorum] : [...roles];
+}
+
+export function quorumOf(approvers: Approvers): number {
+  const asked = approvers.flat().filter((role) => role.startsWith(QUORUM));
+  return Math.max(1, ...asked.map((role) => Number(role.slice(QUORUM.length))));
+}
+
+export function withoutQuorum(approvers: Approvers): Approvers {
+  return approvers.map((roles) => roles.filter((role) => !role.startsWith(QUORUM)));
+}
+
+export function mayDecide(
+  caller: Caller | Pick<MemberCaller, 'kind' | 'tier' | 'roles'>,
+  approvers: Approvers,
+): boolean {
   return (
     caller.kind === 'member' &&
     caller.tier !== 'auditor' &&

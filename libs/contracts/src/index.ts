@@ -48,3 +48,4 @@ export * as remembering from './messages/memory.ts';
 export * from './messages/rebuild.ts';
 export * from './moment.ts';
 export type { MemoryView } from './verbs/memory.ts';
+export { waitingItems } from './messages/queue.ts';

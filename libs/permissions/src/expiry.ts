@@ -1,3 +1,4 @@
+import { quorumOf, withoutQuorum } from '@charter/contracts';
 import { includes } from './pattern.ts';
 import { compileProfile, type Entry, isNarrower } from './profile.ts';
 import { LOUDNESS, type Rule } from './rule.ts';
@@ -17,7 +18,12 @@ function restrains(ending: Entry, lasting: Entry): boolean {
   const [{ rule }, { rule: other }] = [ending, lasting];
   const setAside = !ending.when && isNarrower(lasting, ending);
   const asks = rule.mode === 'approve' && !setAside;
-  if (other.mode === 'approve') return asks && other.approvers.some((role) => !rule.approvers.includes(role));
+  if (other.mode === 'approve') {
+    const others = withoutQuorum([other.approvers])
+      .flat()
+      .some((role) => !rule.approvers.includes(role));
+    return asks && (others || quorumOf([other.approvers]) < quorumOf([rule.approvers]));
+  }
   return (
     asks ||
     rule.limit !== undefined ||

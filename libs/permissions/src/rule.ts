@@ -17,7 +17,7 @@ export interface Rule {
   pattern: string;
   mode: Decision;
   delegatable: boolean;
-  /** `member:NAME`, `tier:TIER`, `group:NAME` or `session-owner`. */
+  /** `member:NAME`, `tier:TIER`, `group:NAME` or `session-owner`, and any quorum. */
   approvers: string[];
   when?: string;
   unless?: string;
@@ -26,6 +26,8 @@ export interface Rule {
   attention?: 'silent' | 'inform' | 'interrupt';
   /** The ids of the assumptions that it rests on. */
   assumes?: string[];
+  /** Where in Slack its approvals are asked for. */
+  channel?: string;
   /** Where it was written: `charter.yaml:12`. */
   source?: string;
 }

@@ -61,6 +61,15 @@ export class Secrets {
     return source === 'missing' ? undefined : this.#values[source].get(canonical(name));
   }
 
+  async require(name: string): Promise<string> {
+    const value = await this.get(name);
+    if (value !== undefined) return value;
+    throw new Problem(
+      'upstream',
+      `The secret ${name} has no value. An executive can run \`charter secret set ${name}\`.`,
+    );
+  }
+
   async set(name: string, given: string): Promise<void> {
     if (!this.ring) throw new Error('This process has no key to store secrets with');
     const value = given.trim().toWellFormed();

@@ -6,9 +6,12 @@ import {
   ORG,
   policy,
   Problem,
+  quorumOf,
   sessionStreamOf,
   toDollars,
   verbs,
+  waitingItems,
+  withoutQuorum,
   type Approvers,
   type OutputOf,
   type QueueItem,
@@ -68,6 +71,16 @@ export class Queue implements OnModuleInit {
       const assumes = input.assumes && (await this.beliefs.rely(caller, input.assumes, BELIEFS));
       return this.settle({ ...input, assumes, caller, approve: true });
     });
+    bus.handle(waitingItems, async ({ workspace }) => {
+      await this.keeper.settled();
+      const where = { workspace: { in: [workspace, ORG] } };
+      const rows = await this.models.prisma.queueItem.findMany({
+        where,
+        select: { id: true },
+        orderBy: { rank: 'asc' },
+      });
+      return rows.map(({ id }) => id);
+    });
     metrics.queueAge(async () => {
       const oldest = (await this.models.prisma.queueItem.aggregate({ _min: { at: true } }))._min.at;
       return oldest === null ? 0 : (Date.now() - oldest) / 1000;
@@ -120,7 +133,7 @@ export class Queue implements OnModuleInit {
       at: iso(row.at),
       expires: row.expiresAt === null ? undefined : iso(row.expiresAt),
       about: row.about,
-      approvers: JSON.parse(row.approvers) as Approvers,
+      ...(await this.approversOf(row)),
       session: session?.id,
       agent: session?.agent,
       owner: session?.owner,
@@ -138,6 +151,16 @@ export class Queue implements OnModuleInit {
     };
   }
 
+  private async approversOf(
+    row: Row<'QueueItem'>,
+  ): Promise<Pick<QueueItem, 'approvers' | 'quorum' | 'approvedBy'>> {
+    const approvers = JSON.parse(row.approvers) as Approvers;
+    const quorum = quorumOf(approvers);
+    if (quorum === 1) return { approvers };
+    const counted = await this.models.prisma.edge.findMany({ where: { from: row.id, type: 'approved-by' } });
+    return { approvers: withoutQuorum(approvers), quorum, approvedBy: counted.map(({ to }) => to) };
+  }
+
   private async statementOf(id: string): Promise<QueueItem['details']> {
     if (!['asm', 'bet', 'dec'].includes(kindOf(id))) return undefined;
     return { statement: (await this.graph.labelled([id]))[0]?.label };
@@ -148,12 +171,13 @@ export class Queue implements OnModuleInit {
     if (!row) return {};
     const { event, content } = await this.journal.entry<'action.proposed'>(sessionStreamOf(id), row.revision);
     const { action, permission, observed, price } = event.facts;
-    const rule = row.rule === null ? undefined : (await this.models.get('Node', row.rule))?.label;
+    const rule = row.rule === null ? undefined : await this.models.get('Node', row.rule);
     return {
       action,
       permission,
       observed,
-      rule,
+      rule: rule?.label,
+      channel: (JSON.parse(rule?.details ?? '{}') as { channel?: string }).channel,
       args: content?.args,
       price: price > 0 ? toDollars(price) : undefined,
     };

@@ -22,6 +22,8 @@ import { Hooks } from './intake/hooks.ts';
 import { Intake } from './intake/intake.ts';
 import { Schedules } from './intake/schedules.ts';
 import { WorkVerbs } from './intake/work-verbs.ts';
+import { Notifier } from './notifications/notifier.ts';
+import { SlackClicks } from './notifications/slack-clicks.ts';
 import { SecretVerbs } from './secrets/secret-verbs.ts';
 
 @Module({
@@ -39,6 +41,8 @@ import { SecretVerbs } from './secrets/secret-verbs.ts';
     Finder,
     ComposedVerbs,
     SecretVerbs,
+    Notifier,
+    SlackClicks,
     InFlight,
     Sender,
     Waiter,

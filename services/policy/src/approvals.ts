@@ -1,12 +1,32 @@
 import { Bus } from '@charter/bus';
-import { asKind, kindOf, newIdUnder, policy, Problem, verbs, type SettleRequest } from '@charter/contracts';
+import {
+  asKind,
+  kindOf,
+  newIdUnder,
+  policy,
+  Problem,
+  verbs,
+  type Settlement,
+  type SettleRequest,
+} from '@charter/contracts';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { ControlLog } from './control-log.ts';
 import { decideRequest, decideSettlement } from './rules/approvals.ts';
+import type { Decided } from './rules/calls.ts';
 import { asOfNow } from './rules/identity.ts';
 import { decideProposal, decideToolReport } from './rules/proposals.ts';
 import { checkVisible } from './rules/sessions.ts';
 import { Trees } from './trees.ts';
+
+/** A refusal is thrown only now, so that whatever it had to record is kept. */
+function settlementOf(
+  { id, approve }: SettleRequest,
+  { drafts, reply: about }: Decided<string | Problem>,
+): Settlement {
+  if (about instanceof Problem) throw about;
+  const counted = drafts.some(({ type }) => type === 'approval.counted');
+  return { id, about, state: counted ? 'counted' : approve ? 'approved' : 'rejected' };
+}
 
 /** Takes what needs a person's decision, and the decisions. */
 @Injectable()
@@ -31,17 +51,9 @@ export class Approvals implements OnModuleInit {
       },
     );
 
-    this.bus.handle(policy.settle, async (request) => {
-      const about = await (kindOf(request.id) === 'prp'
-        ? this.settleProposal(request)
-        : this.settleApproval(request));
-      if (about instanceof Problem) throw about;
-      return {
-        id: request.id,
-        state: request.approve ? ('approved' as const) : ('rejected' as const),
-        about,
-      };
-    });
+    this.bus.handle(policy.settle, (request) =>
+      kindOf(request.id) === 'prp' ? this.settleProposal(request) : this.settleApproval(request),
+    );
 
     this.bus.handle(policy.reportTools, async (report) => {
       const control = await this.control.change((state) => decideToolReport(state, report));
@@ -49,7 +61,7 @@ export class Approvals implements OnModuleInit {
     });
   }
 
-  private settleApproval(request: SettleRequest): Promise<string | Problem> {
+  private settleApproval(request: SettleRequest): Promise<Settlement> {
     return this.trees.decide(request.id, async (turn, setting) => {
       const caller = asOfNow(setting.control, request.caller);
       checkVisible(turn.state, caller, request.id);
@@ -63,18 +75,18 @@ export class Approvals implements OnModuleInit {
       const args = action?.state === 'pending' ? await this.trees.argumentsOf(action) : undefined;
       const { drafts, reply } = decideSettlement(setting, { ...request, caller }, args);
       turn.record(drafts);
-      return reply;
+      return settlementOf(request, { drafts, reply });
     });
   }
 
-  private settleProposal(request: SettleRequest): Promise<string | Problem> {
+  private settleProposal(request: SettleRequest): Promise<Settlement> {
     return this.control.run((turn) => {
       const { drafts, reply } = decideProposal(turn.state, {
         ...request,
         caller: asOfNow(turn.state, request.caller),
       });
       turn.record(drafts);
-      return reply;
+      return settlementOf(request, { drafts, reply });
     });
   }
 }

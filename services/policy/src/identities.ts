@@ -9,6 +9,7 @@ import {
   memberCaller,
   personName,
   sessionCaller,
+  slackCaller,
   tokenCaller,
   workloadCaller,
 } from './rules/identity.ts';
@@ -47,6 +48,8 @@ export class Identities implements OnModuleInit {
     switch (credential.kind) {
       case 'token':
         return tokenCaller(control, credential.hash, workspace, Date.now());
+      case 'slack':
+        return slackCaller(control, credential.user, workspace);
       case 'workload':
         return workloadCaller(control, credential.name, workspace);
       case 'person': {

@@ -20,6 +20,13 @@ const rule = z.strictObject({
     .min(1, 'must name someone')
     .optional()
     .describe('Members, tiers, groups or session-owner. Managers and executives if left out'),
+  quorum: z
+    .int()
+    .min(1, 'must be at least 1')
+    .max(20, 'must be at most 20')
+    .optional()
+    .describe('How many of them must approve'),
+  channel: text.optional().describe("The Slack channel for its approvals, if not the workspace's"),
   when: text.optional().describe('A CEL condition over args'),
   unless: text
     .max(2_000, 'must be at most 2,000 characters')

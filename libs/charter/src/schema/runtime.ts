@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { notify, type Notify } from './notify.ts';
 import { duration, name, table, text } from './values.ts';
 
 /** A dot parts a source's name from the rest of a signal's type. */
@@ -89,6 +90,7 @@ const assumption = z.strictObject({
 });
 
 export const runtimeKeys = {
+  notify,
   sources: table(sourceName, source).describe('Where signals come from'),
   signals: table(text, registration).describe('Registered types of signal'),
   triggers: table(name, trigger).describe('What turns signals into work'),
@@ -109,6 +111,7 @@ export type Trigger = z.output<typeof trigger> & {
 
 /** What a workspace hears, and what it does about it. */
 export interface Runtime {
+  notify?: Notify;
   sources: Record<string, SignalSource>;
   signals: Record<string, Registration>;
   triggers: Record<string, Trigger>;

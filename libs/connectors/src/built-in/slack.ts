@@ -31,7 +31,12 @@ function asName(given: string): string {
   return given.toLowerCase().replace(/^#?/, '#');
 }
 
-function checked(outcome: Outcome): Outcome {
+export function escapeForSlack(text: string): string {
+  return text.replace(/[&<>]/g, (sign) => ENTITIES[sign]!);
+}
+
+/** Slack reports most failures with status 200. */
+export function checked(outcome: Outcome): Outcome {
   if (outcome.outcome !== 'done') return outcome;
   const { ok, error, needed, withheld } = Object(outcome.result) as Answer;
   if (ok === true) return outcome;
@@ -91,7 +96,7 @@ export function slack(): Peculiarities {
     url: 'https://slack.com/api',
     bind(service, given, action) {
       const wanted = given.channel as string;
-      const text = (given.text as string | undefined)?.replace(/[&<>]/g, (sign) => ENTITIES[sign]!);
+      const text = given.text === undefined ? undefined : escapeForSlack(given.text as string);
       const mayBeId = CHANNEL_ID.test(wanted);
       return {
         subject: { channel: asName(wanted) },

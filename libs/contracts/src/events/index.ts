@@ -6,6 +6,7 @@ import { DELIBERATION_VERSIONS, type DeliberationContent, type DeliberationFacts
 import { ERASURE_VERSIONS, type ErasureFacts } from './erasure.ts';
 import { LIMIT_VERSIONS, type LimitFacts } from './limits.ts';
 import { MEMORY_VERSIONS, type MemoryContent, type MemoryFacts } from './memory.ts';
+import { NOTICE_VERSIONS, type NoticeFacts } from './notices.ts';
 import { REASONING_VERSIONS, type ReasoningContent, type ReasoningFacts } from './reasoning.ts';
 import { SESSION_VERSIONS, type SessionContent, type SessionFacts } from './session.ts';
 import { SIGNAL_VERSIONS, type SignalContent, type SignalFacts } from './signals.ts';
@@ -17,6 +18,7 @@ export interface Facts
     ControlFacts,
     SessionFacts,
     LimitFacts,
+    NoticeFacts,
     ErasureFacts,
     SignalFacts,
     WorkFacts,
@@ -47,6 +49,7 @@ export const EVENT_VERSIONS: Record<EventType, number> = {
   ...CONTROL_VERSIONS,
   ...SESSION_VERSIONS,
   ...LIMIT_VERSIONS,
+  ...NOTICE_VERSIONS,
   ...ERASURE_VERSIONS,
   ...SIGNAL_VERSIONS,
   ...WORK_VERSIONS,

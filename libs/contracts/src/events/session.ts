@@ -162,6 +162,8 @@ export interface SessionFacts {
     signed: SignedGrant;
     assumes?: string[];
   };
+  /** One of a quorum has approved, and more must. */
+  'approval.counted': { about: string };
   'approval.rejected': { about: string };
   'approval.lapsed': { about: string; reason: string };
   /** Someone who may not decide tried to. */
@@ -183,6 +185,7 @@ export interface SessionContent {
   'action.resolved': Note;
   'permission.requested': Note;
   'approval.granted': Note;
+  'approval.counted': Note;
   'approval.rejected': Note;
 }
 
@@ -202,6 +205,7 @@ export const SESSION_VERSIONS: Record<keyof SessionFacts, number> = {
   'action.resolved': 1,
   'permission.requested': 1,
   'approval.granted': 1,
+  'approval.counted': 1,
   'approval.rejected': 1,
   'approval.lapsed': 1,
   'approval.refused': 1,

@@ -10,6 +10,7 @@ export type Credential =
   | { kind: 'token'; hash: string }
   | { kind: 'session'; session: string; hash: string }
   | { kind: 'person'; name: string; groups: string[]; issuedAt: number }
+  | { kind: 'slack'; user: string }
   | { kind: 'workload'; name: string };
 
 /** Where the control stream stands. `charter` is the revision of the event that applied the current version. */

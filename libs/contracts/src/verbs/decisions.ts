@@ -31,6 +31,9 @@ const queueItem = z.object({
   details: args.optional(),
   evidence: z.array(z.object({ id: z.string(), label: z.string() })).optional(),
   approvers: z.array(z.array(z.string())),
+  quorum: z.number().optional().describe('How many people must approve, if more than one'),
+  approvedBy: z.array(z.string()).optional().describe('Those of the quorum who have'),
+  channel: z.string().optional().describe('The Slack channel that its rule names'),
 });
 export type QueueItem = z.output<typeof queueItem>;
 
@@ -71,7 +74,11 @@ const settlement = {
     id: id.describe('The queue item'),
     reason: prose.optional().describe('A note for the agent and the record'),
   }),
-  output: z.object({ id: z.string(), state: z.enum(['approved', 'rejected']), about: z.string() }),
+  output: z.object({
+    id: z.string(),
+    state: z.enum(['approved', 'rejected', 'counted']).describe('`counted` if a quorum needs more approvals'),
+    about: z.string(),
+  }),
 } as const;
 export type Settlement = z.output<typeof settlement.output>;
 

@@ -82,6 +82,8 @@ export function projectGraph(event: Event, changes: Changes): void | Promise<voi
       return changes.patch('Node', asKind('apr', event.facts.about), {
         label: `stale: ${event.facts.reason}`,
       });
+    case 'approval.counted':
+      return link(changes, asKind('apr', event.facts.about), { 'approved-by': event.principal });
     case 'approval.refused':
       return link(changes, asKind('apr', event.facts.about), { 'refused-to': event.actor });
     case 'action.resolved':

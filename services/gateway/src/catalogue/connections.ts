@@ -74,14 +74,7 @@ export class Connections implements OnApplicationBootstrap {
     const connector = createConnector(name, integration.config, {
       files: this.charters.current.files,
       conceal: (value) => redactor.conceal(value),
-      secret: async (secret) => {
-        const value = await this.secrets.get(secret);
-        if (value !== undefined) return value;
-        throw new Problem(
-          'upstream',
-          `The secret ${secret} has no value. An executive can run \`charter secret set ${secret}\`.`,
-        );
-      },
+      secret: (secret) => this.secrets.require(secret),
     });
     const connection = new Connection(
       name,

@@ -1,3 +1,4 @@
+import { notifySecrets } from '@charter/charter';
 import { secretsOf } from '@charter/connectors/definitions';
 import { requireAdministrator, verbs } from '@charter/contracts';
 import { Secrets } from '@charter/vault';
@@ -36,7 +37,15 @@ export class SecretVerbs implements OnModuleInit {
       const hooks = Object.values(this.charters.current.charter.workspaces)
         .flatMap(({ sources }) => Object.values(sources))
         .flatMap((source) => ('secret' in source ? source.secret : []));
-      const wanted = [...hooks, ...integrations.flatMap(({ config }) => secretsOf(config)), ...modelKeys];
+      const outlets = Object.values(this.charters.current.charter.workspaces).flatMap(({ notify }) =>
+        notifySecrets(notify),
+      );
+      const wanted = [
+        ...hooks,
+        ...outlets,
+        ...integrations.flatMap(({ config }) => secretsOf(config)),
+        ...modelKeys,
+      ];
       return { items: await this.secrets.list(wanted) };
     });
   }

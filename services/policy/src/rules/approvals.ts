@@ -2,6 +2,7 @@ import {
   approversOf,
   bySession,
   chainOf,
+  completesQuorum,
   lineage,
   pauseOf,
   requestStalenessOf,
@@ -17,6 +18,7 @@ import {
   byService,
   mayDecide,
   Problem,
+  withoutQuorum,
   type Approvers,
   type Draft,
   type Grant,
@@ -69,7 +71,9 @@ export function decideRequest(
 export function refusalOf({ caller }: SettleRequest, approvers: Approvers): string | undefined {
   if (mayDecide(caller, approvers)) return undefined;
   if (caller.kind !== 'member') return 'Only a person may decide this, never an agent.';
-  return `Only these may decide this: ${approvers.map((roles) => roles.join(' or ')).join(', who is also ')}.`;
+  return `Only these may decide this: ${withoutQuorum(approvers)
+    .map((roles) => roles.join(' or '))
+    .join(', who is also ')}.`;
 }
 
 export function alreadySettled(id: string): Problem {
@@ -84,6 +88,7 @@ interface Matter {
   about: string;
   session: string;
   approvers: Approvers;
+  counted: string[] | undefined;
   staleness: string | undefined;
   terms: Pick<Grant, 'scope' | 'constraints' | 'expiresAt'>;
 }
@@ -95,13 +100,27 @@ function matterOf(setting: Setting, id: string, args: Args | undefined): Matter 
     const { session, approvers, permission: scope, lasts = Infinity } = request;
     const expiresAt = Math.min(now + lasts, tree.sessions.get(session)?.expiresAt ?? now);
     const staleness = requestStalenessOf(setting, request);
-    return { about: request.id, session, approvers, staleness, terms: { scope, constraints: {}, expiresAt } };
+    return {
+      about: request.id,
+      session,
+      approvers,
+      counted: request.counted,
+      staleness,
+      terms: { scope, constraints: {}, expiresAt },
+    };
   }
   const action = tree.actions.get(asKind('act', id));
   if (action?.state !== 'pending' || !action.proposal) return undefined;
   const { id: about, session } = action.call;
   const { approvers } = action.proposal;
-  return { about, session, approvers, staleness: stalenessOf(setting, action, args), terms: termsOf(action) };
+  return {
+    about,
+    session,
+    approvers,
+    counted: action.counted,
+    staleness: stalenessOf(setting, action, args),
+    terms: termsOf(action),
+  };
 }
 
 /** What a grant for this one call says. */
@@ -152,6 +171,13 @@ export function decideSettlement(
       drafts: [],
       reply: new Problem('conflict', `${broken} is broken, so nothing new can rest on it.`),
     };
+  if (matter.counted?.includes(by.principal))
+    return {
+      drafts: [],
+      reply: new Problem('conflict', 'Your approval is already counted. Someone else must approve too.'),
+    };
+  if (!completesQuorum(control, by.workspace, matter.approvers, matter.counted))
+    return { drafts: [{ type: 'approval.counted', by, content, facts: { about } }], reply: about };
   const charter = versionOf(control);
   const approval = { id: asKind('apr', about), by: by.principal };
   const grant: Grant = {

@@ -67,6 +67,18 @@ export function tokenCaller(
   return memberCaller(control, token.member, wanted, token.id);
 }
 
+/** Someone who has been removed stays out until an executive applies a charter that still names them. */
+export function slackCaller(control: Control, user: string, workspace?: string): MemberCaller {
+  const { members } = control.charter;
+  const name = Object.keys(members).find((each) => members[each]?.slack?.toUpperCase() === user);
+  if (name === undefined || (control.removedAt.get(name) ?? 0) >= (control.versions.at(-1)?.at ?? 0))
+    throw new Problem(
+      'unauthenticated',
+      'No member of the charter has your Slack id, so you cannot decide this.',
+    );
+  return memberCaller(control, name, workspace);
+}
+
 export function workloadCaller(control: Control, name: string, wanted?: string): WorkloadCaller {
   const workload = own(control.charter.workloads, name);
   if (!workload) throw new Problem('unauthenticated', `The charter has no workload named ${name}.`);
