@@ -13,18 +13,23 @@ export function personaOf(constitution: Constitution, agent: string): Persona {
   return { ...written, soul: builtIn.get(agent) };
 }
 
+/** The values in their order, the heuristics, and the axioms of the souls that the folder has. */
+export function writtenClauses({ values, domains, heuristics, personas }: Constitution): Clause[] {
+  const souls = Object.values(personas).map(({ soul }) => soul);
+  const documents = [values, ...Object.values(domains), { clauses: heuristics }, ...souls];
+  return documents.flatMap((each): Clause[] => each?.clauses ?? []);
+}
+
 const indexes = new WeakMap<Constitution, Map<string, Clause>>();
 
 /** Every value, heuristic and axiom, by id. */
 export function clausesOf(constitution: Constitution): ReadonlyMap<string, Clause> {
   let index = indexes.get(constitution);
   if (!index) {
-    const agents = new Set([...Object.keys(constitution.personas), ...Object.keys(ROLE_SOULS)]);
-    const clauses = [
-      ...[constitution.values, ...Object.values(constitution.domains)].flatMap((each) => each?.clauses ?? []),
-      ...constitution.heuristics,
-      ...[...agents].flatMap((agent) => personaOf(constitution, agent).soul?.clauses ?? []),
-    ];
+    const standard = Object.keys(ROLE_SOULS).flatMap(
+      (role) => personaOf(constitution, role).soul?.clauses ?? [],
+    );
+    const clauses = [...writtenClauses(constitution), ...standard];
     indexes.set(constitution, (index = new Map(clauses.map((clause) => [clause.id, clause]))));
   }
   return index;

@@ -87,15 +87,27 @@ function changesIn(
         now[term] === then[term] ? [] : `${term} ${then[term]} → ${now[term]}`,
       ),
     ];
+    const was = earlier.id === id ? undefined : earlier.id;
     if (earlier.text !== text)
-      return [{ kind, id, change: 'changed', before: earlier.text, after: text, notes }];
-    return notes.length > 0 ? [{ kind, id, change: moved ? 'moved' : 'changed', notes }] : [];
+      return [{ kind, id, was, change: 'changed', before: earlier.text, after: text, notes }];
+    return notes.length > 0 ? [{ kind, id, was, change: moved ? 'moved' : 'changed', notes }] : [];
   });
   const removed = before.filter((clause) => !kept.has(clause));
   return [
     ...changes,
     ...removed.map(({ id, text }): DriftChange => ({ kind, id, change: 'removed', before: text, notes: [] })),
   ];
+}
+
+/** What became of each value, heuristic and axiom. Clauses are compared within their file. */
+export function clauseChanges(before: readonly Clause[], after: readonly Clause[]): DriftChange[] {
+  const byFile = (clauses: readonly Clause[]): Map<string, Clause[]> =>
+    Map.groupBy(clauses, ({ source }) => source.split(':')[0]!);
+  const [then, now] = [byFile(before), byFile(after)];
+  return [...new Set([...now.keys(), ...then.keys()])].flatMap((file) => {
+    const kind = file === HEURISTICS_FILE ? 'heuristic' : file.endsWith('VALUES.md') ? 'value' : 'axiom';
+    return changesIn(kind, then.get(file) ?? [], now.get(file) ?? []);
+  });
 }
 
 function documentsOf({
@@ -130,8 +142,7 @@ export function driftBetween(before: Constitution, after: Constitution): Pick<Dr
     wordsOf(document?.text.replace(/\[(value|axiom):[\w.-]+\]/g, '') ?? '');
   for (const file of new Set([...now.keys(), ...then.keys()])) {
     const [old, current] = [then.get(file), now.get(file)];
-    const kind = file === HEURISTICS_FILE ? 'heuristic' : file.endsWith('VALUES.md') ? 'value' : 'axiom';
-    const changes = changesIn(kind, old?.clauses ?? [], current?.clauses ?? []);
+    const changes = clauseChanges(old?.clauses ?? [], current?.clauses ?? []);
     if (changes.length === 0 && old?.text === current?.text) continue;
     const wordsChanged = Math.ceil(100 * (1 - likeness(prose(old), prose(current))));
     drift.files.push({ file, change: !old ? 'added' : current ? 'changed' : 'removed', wordsChanged });

@@ -1,4 +1,4 @@
-export { clausesOf, findClause, personaOf } from './clauses.ts';
+export { clausesOf, findClause, personaOf, writtenClauses } from './clauses.ts';
 export type * from './constitution.ts';
 export { DEFAULT_HEURISTIC_TOKENS, EFFECTS, HEURISTICS_FILE } from './constitution.ts';
 export { parseConstitution } from './parse.ts';
@@ -6,7 +6,7 @@ export { assemblePrompt, type Briefing, type Layer, type Prompt } from './prompt
 export { ROLE_SOULS } from './roles.ts';
 export { tokensIn } from './selection.ts';
 export type { Names } from './check.ts';
-export { driftBetween } from './drift.ts';
+export { clauseChanges, driftBetween } from './drift.ts';
 export { addHeuristic, type HeuristicDraft, removeHeuristic, replaceHeuristic } from './edit.ts';
 export { type Firing, firingOn, prevailing, recordOf, strictest } from './enforcement.ts';
 export { compileMatch, MATCH_VARIABLES, matchContext, type Occasion } from './match.ts';

@@ -40,6 +40,13 @@ function derivedName({ entry, text }: Naming): string {
     .replace(/^-/, '');
 }
 
+const MARGIN = /^\uFEFF?[\p{Zs}\t]*(?:(?:[-*+•◦▪]|\d+[.)]|#+)[\p{Zs}\t]+)?/gmu;
+
+/** Pasted text has bullets and spaces that Markdown does not take for a list's. The length stays the same. */
+function withPlainMargins(text: string): string {
+  return text.replace(MARGIN, (margin) => margin.replace(/\p{Zs}/gu, ' ').replace(/[•◦▪]/, '-'));
+}
+
 /** One Markdown file being read. */
 export class Page {
   readonly outline: Outline;
@@ -49,10 +56,11 @@ export class Page {
 
   constructor(
     readonly file: string,
-    readonly text: string,
+    written: string,
     reading: Reading,
     private readonly faults: Fault[],
   ) {
+    const text = withPlainMargins(written);
     this.outline = outlineOf(text, reading);
     this.visible = this.blank(text, this.outline.comments);
     this.starts = [0, ...text.matchAll(/\r\n?|\n/g).map(({ index, 0: end }) => index + end.length)];

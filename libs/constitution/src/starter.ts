@@ -36,7 +36,7 @@ The effect is deny, approve (a person must approve) or challenge (a second opini
 
 - **Private keys stay put.** When text holds a private key, never send or save it anywhere, because a key that has been copied must be replaced.
   - priority: critical
-  - match: \`effect && ["text", "body", "content", "message"].exists(name, name in args && type(args[name]) == string && args[name].contains("PRIVATE KEY-----"))\`
+  - match: \`effect && args.exists(name, type(args[name]) == string && args[name].contains("PRIVATE KEY-----"))\`
   - effect: deny
 - **Share the least.** When work involves personal data, always pass on only the fields that the task needs, because what has been sent cannot be called back.
 

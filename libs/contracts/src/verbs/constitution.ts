@@ -42,6 +42,7 @@ export const prompt = verb({
 const driftChange = z.object({
   kind: z.enum(['value', 'heuristic', 'axiom', 'rule', 'model']),
   id: z.string(),
+  was: z.string().optional().describe('Its id before, if that changed'),
   change: z.enum(['added', 'removed', 'changed', 'moved']),
   before: z.string().optional(),
   after: z.string().optional(),
