@@ -8,6 +8,7 @@ import type {
   Proposed,
   Repeatable,
   SignedGrant,
+  TriggerTerms,
 } from '@charter/contracts';
 import type { Rule } from '@charter/permissions';
 
@@ -70,7 +71,7 @@ export interface Tree {
     owner: string;
     startedWith?: string;
     control: number;
-    trigger?: { name: string; terms: string };
+    trigger?: TriggerTerms;
   };
   /** The latest control revision that any of its events cites. */
   cites: number;

@@ -100,8 +100,11 @@ export function resolveRuntime(
         check(['schemas', version], () => compileSchema(schema, 'This schema'));
     }),
     triggers: mapTable(triggers, (trigger) => {
-      const { agent, permissions, budget, timeout, authority } = trigger;
-      return { ...trigger, terms: digest([agent, permissions, budget, timeout, authority]).slice(0, 16) };
+      const { agent, permissions, observes, budget, timeout, authority } = trigger;
+      return {
+        ...trigger,
+        terms: digest([agent, permissions, observes, budget, timeout, authority]).slice(0, 16),
+      };
     }),
     metrics: checked('metric', written.metrics, (metric, check) => {
       checkHearing(metric, check);

@@ -8,6 +8,7 @@ import { patternOf } from './definitions/template.ts';
 
 export { isReadingVerb, filesOf } from './definitions/actions.ts';
 export { compileSchema } from './definitions/json-schema.ts';
+export { asFact } from './observation.ts';
 export { integrationSchema, type IntegrationConfig } from './definitions/schema.ts';
 export {
   fillJson,

@@ -54,6 +54,9 @@ const trigger = z.strictObject({
   task: text.describe('A template for what should be done'),
   agent: name.optional().describe('The only agent that may take the work up'),
   permissions: z.array(text).optional().describe("Templates that narrow the agent's profile"),
+  observes: table(name, text).describe(
+    "Templates for facts that its actions must still find, such as a pull request's head",
+  ),
   budget: z.number().min(0, 'must not be negative').max(1e9).optional().describe('Dollars for one session'),
   timeout: duration.optional().describe('How long a session lasts'),
   authority: z

@@ -74,6 +74,14 @@ export interface Authority {
   priority_effect: 'none' | 'within_current_policy' | 'propose';
 }
 
+export interface TriggerTerms {
+  name: string;
+  /** A digest of what the trigger let a session do. */
+  terms: string;
+  /** What an action must find, of the facts that it observes: the head that the signal named, for one. */
+  observes?: Record<string, string>;
+}
+
 export interface Proposed {
   reason: string;
   approvers: Approvers;
@@ -118,7 +126,7 @@ export interface SessionFacts {
     /** The work item that it took up. */
     work?: string;
     /** On a root whose terms came from a trigger. It ends if the charter changes them. */
-    trigger?: { name: string; terms: string };
+    trigger?: TriggerTerms;
     /** The member's token that started the tree. Revoking it ends the tree. */
     startedWith?: string;
     control: number;

@@ -52,16 +52,17 @@ export function heardOf(
   return { data: content.data, signal };
 }
 
-/** The values that a trigger's permissions take from a signal. Throws a `Problem` for one that would widen them. */
+/** The values that a trigger's terms take from a signal. Throws a `Problem` for one that would widen them. */
 export function permissionValues(
-  { permissions = [] }: Trigger,
+  { permissions = [], observes }: Trigger,
   { data, signal }: Heard,
 ): Record<string, unknown> {
+  const templates = [...permissions, ...Object.values(observes ?? {})];
   const all = templateValues(data, signal);
   const values = Object.fromEntries(
-    permissions.flatMap(templateNames).map((name) => [name, valueAt(all, name)]),
+    templates.flatMap(templateNames).map((name) => [name, valueAt(all, name)]),
   );
-  for (const template of permissions) fillPermission(template, values);
+  for (const template of templates) fillPermission(template, values);
   return values;
 }
 

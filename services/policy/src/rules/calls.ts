@@ -191,5 +191,12 @@ function obstacleTo(
   if (!isCurrent(control, rootFacts(tree).workspace, request.call)) {
     return 'The integration was changed while this call was being decided. Try again.';
   }
-  return unpinned(control, request);
+  return movedSinceSignal(tree, request.call) ?? unpinned(control, request);
+}
+
+function movedSinceSignal(tree: Tree, { observed }: Call): string | undefined {
+  const wanted = observed && tree.root?.trigger?.observes;
+  const moved =
+    wanted && Object.keys(observed).find((name) => (own(wanted, name) ?? observed[name]) !== observed[name]);
+  return moved && `This work is for ${moved} ${wanted[moved]}, and it is now ${observed[moved]}.`;
 }

@@ -1,5 +1,6 @@
 import { triggerOf, type Control, type Tree } from '@charter/authority';
-import { fillPermission } from '@charter/connectors/definitions';
+import { mapTable } from '@charter/charter';
+import { asFact, fillPermission } from '@charter/connectors/definitions';
 import {
   attribute,
   byService,
@@ -46,7 +47,10 @@ export function decideWorkSession(
     timeout: trigger?.timeout && trigger.timeout / 1000,
   };
   const started = decideSpawn(tree, control, { by, caller }, spawn, now);
-  const terms = named && trigger && { name: named.name, terms: trigger.terms };
+  const observes = trigger?.observes
+    ? mapTable(trigger.observes, (template) => asFact(fillPermission(template, named?.values)))
+    : undefined;
+  const terms = named && trigger && { name: named.name, terms: trigger.terms, observes };
   return {
     ...started,
     causes: [work.id],
