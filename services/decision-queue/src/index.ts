@@ -5,6 +5,7 @@ import { Beliefs } from './beliefs.ts';
 import { Briefing } from './briefing.ts';
 import { CharterVersions } from './charter-versions.ts';
 import { Consequences } from './consequences.ts';
+import { Clauses } from './clauses.ts';
 import { Graph } from './graph.ts';
 import { Keeper } from './keeper.ts';
 import { Lanes } from './lanes.ts';
@@ -28,6 +29,7 @@ import { Triage } from './triage.ts';
     Feed,
     Activity,
     Spending,
+    Clauses,
     Triage,
     Queue,
     Neighbours,

@@ -53,6 +53,9 @@ export class Records implements OnModuleInit, OnApplicationBootstrap {
           'Challenge',
           'Turnout',
           'Usage',
+          'Edition',
+          'ClauseChange',
+          'Hit',
         ],
         apply: inTurn([
           projectActions,

@@ -4,6 +4,7 @@ import { differences } from '../local/differences.ts';
 import { indent, table } from '../terminal/layout.ts';
 import { oneLine, print } from '../terminal/output.ts';
 import type { Call, Handling } from '../verbs/handling.ts';
+import { linesOfChange } from './clauses.ts';
 
 const LISTED = 10;
 const LEFT_OUT = { budget: 'Left out to stay within the budget', scope: 'Left out as out of scope' };
@@ -52,11 +53,7 @@ function report({ since, until, versions, files, changes }: Output<'drift'>): st
   const groups = Map.groupBy(changes, ({ kind }) => kind)
     .entries()
     .map(([kind, some]) => {
-      const lines = some.flatMap(({ id, change, before, after, notes }) => [
-        `${change} ${id}${notes.length > 0 ? ` (${notes.join('; ')})` : ''}`,
-        ...(before === undefined ? [] : [`  - ${before}`]),
-        ...(after === undefined ? [] : [`  + ${after}`]),
-      ]);
+      const lines = some.flatMap(linesOfChange);
       return `${kind.toUpperCase()}S\n${indent(lines.map(oneLine).join('\n'))}`;
     });
   const rows = files.map(({ wordsChanged, ...file }) => ({ ...file, wordsChanged: `${wordsChanged}%` }));

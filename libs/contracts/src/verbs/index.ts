@@ -2,6 +2,7 @@ export { act, actions, catalogue, resolve, wait } from './actions.ts';
 export * from './administration.ts';
 export * from './audit.ts';
 export { approve, queue, rebuild, reject, show, why } from './decisions.ts';
+export * from './clauses.ts';
 export * from './constitution.ts';
 export * from './sessions.ts';
 export * from './models.ts';

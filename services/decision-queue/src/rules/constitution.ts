@@ -2,20 +2,24 @@ import type { Charter } from '@charter/charter';
 import { clausesOf, type Heuristic } from '@charter/constitution';
 import type { Event } from '@charter/contracts';
 import type { Changes } from '@charter/read-models';
+import { countHits, homesOf, recordEdition } from './clauses.ts';
 import { draw, link } from './graph.ts';
 
 const RECORD_ID = /\b[a-z]{3}_[a-z\d_]{6,}\b/g;
 
-export function projectConstitution(event: Event, changes: Changes): void {
+export function projectConstitution(event: Event, changes: Changes): void | Promise<void> {
   switch (event.type) {
     case 'charter.applied':
-      return drawClauses(event, changes);
+      drawClauses(event, changes);
+      return recordEdition(event, changes);
     case 'action.authorised':
     case 'action.denied':
     case 'action.proposed':
     case 'action.shadowed': {
       const { id, heuristics } = event.facts;
-      if (heuristics) link(changes, id, { matched: heuristics.map((fired) => fired.id) });
+      if (!heuristics) return;
+      countHits(event, changes, id, heuristics);
+      link(changes, id, { matched: heuristics.map((fired) => fired.id) });
     }
   }
 }
@@ -23,17 +27,11 @@ export function projectConstitution(event: Event, changes: Changes): void {
 /** Values, heuristics and axioms, as last applied. One that is retired stays, for what still cites it. */
 function drawClauses(event: Event<'charter.applied'>, changes: Changes): void {
   const { version, charter } = event.facts;
-  const { constitution, workspaces } = charter as Charter;
-  const all = Object.entries(workspaces);
-  for (const clause of clausesOf(constitution).values()) {
+  for (const clause of clausesOf((charter as Charter).constitution).values()) {
     const { id, text, range, provenance, ...details } = clause as Heuristic;
     const [type = ''] = id.split(':');
-    const agent = /^agents\/([^/]+)/.exec(clause.source)?.[1];
-    const homes = agent
-      ? all.filter(([, { agents }]) => Object.hasOwn(agents, agent)).map(([name]) => name)
-      : details.scope?.workspaces;
     // A node belongs to one workspace or to all, so the words of one that only some share are left off.
-    const [only, another] = homes && homes.length < all.length ? homes : [];
+    const [only, another] = homesOf(clause, charter as Charter) ?? [];
     const where = only && !another ? { workspace: only } : {};
     if (another) {
       draw(event, changes, { id, type, label: id, details: { source: clause.source, version } });

@@ -118,9 +118,15 @@ function drawCharter(event: Event<'charter.applied'>, changes: Changes): void {
 }
 
 function drawSession(event: Event<'session.started'>, changes: Changes): void {
-  const { session, parent, agent, permissions, authority, work } = event.facts;
+  const { session, parent, agent, permissions, authority, work, skills, constitution, charter } = event.facts;
   const task = asKind('tsk', session);
-  const node = { id: session, type: 'session', label: agent, session, details: { permissions, authority } };
+  const node = {
+    id: session,
+    type: 'session',
+    label: agent,
+    session,
+    details: { permissions, authority, skills, constitution, charter },
+  };
   draw(event, changes, node, {
     'caused-by': task,
     'runs-as': `agent:${agent}`,

@@ -235,6 +235,37 @@ CREATE TABLE "Expected" (
     CONSTRAINT "Expected_pkey" PRIMARY KEY ("id")
 );
 
+-- CreateTable
+CREATE TABLE "Edition" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "clauses" TEXT COLLATE "C" NOT NULL,
+
+    CONSTRAINT "Edition_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "ClauseChange" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "at" DOUBLE PRECISION NOT NULL,
+    "clause" TEXT COLLATE "C" NOT NULL,
+    "thread" TEXT COLLATE "C" NOT NULL,
+    "workspaces" TEXT COLLATE "C",
+    "details" TEXT COLLATE "C" NOT NULL,
+
+    CONSTRAINT "ClauseChange_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Hit" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "hits" BIGINT NOT NULL,
+    "doubts" BIGINT NOT NULL,
+    "action" TEXT COLLATE "C" NOT NULL,
+    "at" DOUBLE PRECISION NOT NULL,
+
+    CONSTRAINT "Hit_pkey" PRIMARY KEY ("id")
+);
+
 -- CreateIndex
 CREATE INDEX "Action_workspace_at_id_idx" ON "Action"("workspace", "at", "id");
 
@@ -339,3 +370,12 @@ CREATE INDEX "Done_session_at_id_idx" ON "Done"("session", "at", "id");
 
 -- CreateIndex
 CREATE INDEX "Expected_workspace_at_id_idx" ON "Expected"("workspace", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "ClauseChange_at_id_idx" ON "ClauseChange"("at", "id");
+
+-- CreateIndex
+CREATE INDEX "ClauseChange_clause_id_idx" ON "ClauseChange"("clause", "id");
+
+-- CreateIndex
+CREATE INDEX "ClauseChange_thread_at_id_idx" ON "ClauseChange"("thread", "at", "id");

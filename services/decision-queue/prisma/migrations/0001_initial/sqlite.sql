@@ -203,6 +203,31 @@ CREATE TABLE "Expected" (
     "outcome" TEXT
 );
 
+-- CreateTable
+CREATE TABLE "Edition" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "clauses" TEXT NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "ClauseChange" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "at" REAL NOT NULL,
+    "clause" TEXT NOT NULL,
+    "thread" TEXT NOT NULL,
+    "workspaces" TEXT,
+    "details" TEXT NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "Hit" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "hits" INTEGER NOT NULL,
+    "doubts" INTEGER NOT NULL,
+    "action" TEXT NOT NULL,
+    "at" REAL NOT NULL
+);
+
 -- CreateIndex
 CREATE INDEX "Action_workspace_at_id_idx" ON "Action"("workspace", "at", "id");
 
@@ -307,3 +332,12 @@ CREATE INDEX "Done_session_at_id_idx" ON "Done"("session", "at", "id");
 
 -- CreateIndex
 CREATE INDEX "Expected_workspace_at_id_idx" ON "Expected"("workspace", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "ClauseChange_at_id_idx" ON "ClauseChange"("at", "id");
+
+-- CreateIndex
+CREATE INDEX "ClauseChange_clause_id_idx" ON "ClauseChange"("clause", "id");
+
+-- CreateIndex
+CREATE INDEX "ClauseChange_thread_at_id_idx" ON "ClauseChange"("thread", "at", "id");
