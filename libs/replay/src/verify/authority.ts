@@ -2,10 +2,13 @@ import {
   agentOf,
   assess,
   callOf,
+  canDeliberate,
+  completesQuorum,
   expiryOf,
   inactivityOf,
   isCurrent,
   isShadowed,
+  isTrigger,
   lineage,
   maySpawn,
   pauseOf,
@@ -14,8 +17,10 @@ import {
   shortfallOf,
   stalenessOf,
   standingOf,
+  triggerOf,
   versionOf,
   type Assessment,
+  type Control,
   type OpenAction,
   type Standpoint,
 } from '@charter/authority';
@@ -125,6 +130,7 @@ export function deriveClaim(
   refuseFor(staleness);
   if (!ruling) return [];
 
+  if (!canDeliberate(control.charter)) refuseFor('The charter has no dialectic that could have cleared it.');
   if (ruling.charter !== facts.charter) refuseFor('Its ruling was made under another charter.');
   const line = lineage(tree, call.session);
   const verdict = given(args, (some) =>
@@ -137,11 +143,24 @@ export function checkShadowed(standpoint: Standpoint, { facts }: Event<'action.s
   if (!isShadowed(standpoint, facts)) refuseFor('No shadow period covered it.');
 }
 
+function checkTrigger(control: Control, { facts, workspace, principal }: Event<'session.started'>): void {
+  const { name = '', terms } = facts.trigger ?? {};
+  const trigger = triggerOf(control, workspace, name);
+  insist(
+    trigger &&
+      trigger.terms === terms &&
+      (trigger.agent ?? facts.agent) === facts.agent &&
+      (!isTrigger(principal) || (principal === `trigger:${name}` && trigger.agent !== undefined)) &&
+      same(trigger.authority, facts.authority) &&
+      trigger.permissions?.length === facts.permissions?.length &&
+      (trigger.budget === undefined || (facts.budget ?? Infinity) <= toMicros(trigger.budget)),
+    'Its terms are not those that the charter gives its trigger.',
+  );
+}
+
 /** What a session may do is judged again at each action. This checks the terms that are taken from its start. */
-export function checkStart(
-  { tree, control, now }: Standpoint,
-  { facts, workspace, principal }: Event<'session.started'>,
-): void {
+export function checkStart({ tree, control, now }: Standpoint, event: Event<'session.started'>): void {
+  const { facts, workspace, principal } = event;
   const { session, parent, agent, budget, expiresAt, authority } = facts;
   insist(!tree.sessions.has(session), 'The session had already started.');
   const ceiling = agentOf(control, workspace, agent)?.budget;
@@ -151,8 +170,9 @@ export function checkStart(
   );
   if (parent === undefined) {
     insist(!tree.root, 'Its stream already had a root session.');
+    if (facts.trigger || isTrigger(principal)) checkTrigger(control, event);
     return insist(
-      maySpawn(control, principal, workspace, agent),
+      isTrigger(principal) || maySpawn(control, principal, workspace, agent),
       `${principal} had no right to spawn ${agent}.`,
     );
   }
@@ -172,11 +192,16 @@ export function objectionTo(
 ): string | undefined {
   const { tree, control } = standpoint;
   const request = tree.requests.get(facts.about);
-  const approvers = (request ?? tree.actions.get(facts.about)?.proposal)?.approvers ?? [[]];
+  const action = tree.actions.get(facts.about);
+  const approvers = (request ?? action?.proposal)?.approvers ?? [[]];
+  const before = (request ?? action)?.counted;
   const name = /^member:(.+)$/s.exec(principal)?.[1];
   const standing = name === undefined ? undefined : standingOf(control, name, rootFacts(tree).workspace);
   if (!standing || !mayDecide({ kind: 'member', ...standing } as MemberCaller, approvers))
     return `${principal} had no right to approve it.`;
+  if (before?.includes(principal)) return `${principal} had already approved it.`;
+  if (!completesQuorum(control, rootFacts(tree).workspace, approvers, [...new Set(before)]))
+    return 'Too few people had approved it.';
   return request && requestStalenessOf(standpoint, request);
 }
 
