@@ -8,6 +8,7 @@ export interface Vector {
 const WORTH = 0.4;
 /** Nearness below this many standard deviations only reorders what matched in words. */
 const NEAR = 0.5;
+const NEAR_ALONE = 0.5;
 
 export function vectorOf(embedding: readonly number[]): Vector {
   const largest = embedding.reduce((most, value) => Math.max(most, Math.abs(value)), 0) || 1;
@@ -45,10 +46,12 @@ export function blend(
   );
   const mean = sum / count;
   const deviation = Math.sqrt(squares / count - mean * mean);
-  if (!(deviation > 1e-4)) return;
+  // A lone text has nothing to stand above.
+  const standing = (value: number): number =>
+    deviation > 1e-3 ? (value - mean) / deviation : Number(value >= NEAR_ALONE);
   scores.forEach((some, at) =>
     cosines[at]!.forEach((value, slot) => {
-      const above = (value - mean) / deviation;
+      const above = standing(value);
       if (above > (some[slot]! > 0 ? 0 : NEAR)) some[slot]! += WORTH * above * (best || 1);
     }),
   );

@@ -1,5 +1,5 @@
 import { Bus } from '@charter/bus';
-import { Problem, remembering, type Event } from '@charter/contracts';
+import { kindOf, Problem, remembering, type Event } from '@charter/contracts';
 import { Journal } from '@charter/event-log';
 import { Lifecycle, within } from '@charter/hosting';
 import { Reaction, ReadModels } from '@charter/read-models';
@@ -10,7 +10,13 @@ import { streamOf } from './rules/scopes.ts';
 import { Shelves } from './shelves.ts';
 import { Writing } from './writing.ts';
 
-const TYPES = ['session.ended', 'session.timed-out', 'outcome.recorded', 'memory.forgotten'] as const;
+const TYPES = [
+  'session.ended',
+  'session.timed-out',
+  'outcome.recorded',
+  'memory.forgotten',
+  'content.erased',
+] as const;
 type Followed = (typeof TYPES)[number];
 
 const PATIENCE = 1_000;
@@ -49,9 +55,23 @@ export class Aftermath implements OnApplicationBootstrap {
 
   private async react(event: Event<Followed>): Promise<void> {
     if (event.type === 'outcome.recorded') return this.credit(event);
+    if (event.type === 'content.erased') return this.eraseEpisodes(event);
     if (event.type !== 'memory.forgotten') return this.episodes.leave(event);
     await this.journal.keys.destroy(event.facts.id);
     await this.shelves.refresh(event.stream, event.revision);
+  }
+
+  /** An episode quotes its session's task, so it goes when that does. */
+  private async eraseEpisodes({
+    causes = [],
+    workspace,
+    principal,
+    actor,
+  }: Event<'content.erased'>): Promise<void> {
+    for (const root of causes.filter((cause) => kindOf(cause) === 'ses')) {
+      for (const id of await this.episodes.leftUnder(root))
+        await this.writing.erase({ workspace, principal, actor }, id, [root]);
+    }
   }
 
   /** How a session's work turned out counts for or against the procedures that it was given. */

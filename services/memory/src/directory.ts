@@ -69,6 +69,12 @@ export class Directory implements OnApplicationBootstrap {
     return listings;
   }
 
+  /** Of a root session and its descendants, whose ids begin with its own. */
+  async startsUnder(root: string): Promise<{ id: string; revision: number }[]> {
+    await this.projection.sync();
+    return this.models.prisma.sessionStart.findMany({ where: { id: { gte: root, lt: `${root}~` } } });
+  }
+
   /** The revision of a session's first event. */
   async startOf(session: string): Promise<number> {
     const known = (): Promise<{ revision: number } | undefined> => this.models.get('SessionStart', session);

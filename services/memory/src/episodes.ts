@@ -15,6 +15,13 @@ const MOST_EVENTS = 10_000;
 type End = Event<'session.ended' | 'session.timed-out'>;
 type Placement = { scope?: string };
 
+function episodeIdOf(
+  { workspace, facts: { session, agent } }: Event<'session.started'>,
+  scope: string,
+): string {
+  return `${prefixOf(workspace, scope, agent)}_${session.slice(session.indexOf('_') + 1)}`;
+}
+
 /** Turns the record of a session that is over into an episode. Doing it again changes nothing. */
 @Injectable()
 export class Episodes {
@@ -49,7 +56,7 @@ export class Episodes {
       return turn.state.scope ?? home;
     });
     const { agent } = started.facts;
-    const id = `${prefixOf(workspace, scope, agent)}_${session.slice(session.indexOf('_') + 1)}`;
+    const id = episodeIdOf(started, scope);
     const text = episodeOf(started, content.task, await this.recordBetween(started, end));
     const sealing = { id, bytes: await this.journal.keys.ensure(id) };
     await this.shelves.change(streamOf(id), (shelf, turn, pending) => {
@@ -58,6 +65,18 @@ export class Episodes {
       turn.record([{ type: 'memory.stored', by, facts, content: { text }, causes: [session] }], sealing);
       pending.stored.set(id, id);
     });
+  }
+
+  /** The ids of the episodes that a root session and its descendants left. */
+  async leftUnder(root: string): Promise<string[]> {
+    const ids: string[] = [];
+    for (const { id: session, revision } of await this.directory.startsUnder(root)) {
+      const scope = await this.placements.read(`episode-${session}`, ({ state }) => state.scope);
+      if (scope === undefined) continue;
+      const { event } = await this.journal.entry<'session.started'>(sessionStreamOf(session), revision);
+      ids.push(episodeIdOf(event, scope));
+    }
+    return ids;
   }
 
   /** Root first. */

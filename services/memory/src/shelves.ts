@@ -47,6 +47,11 @@ export class Shelves {
     return loading.shelf;
   }
 
+  /** Whatever is at hand, which may be behind. */
+  peek(stream: string): Shelf | undefined {
+    return this.held.peek(stream)?.shelf;
+  }
+
   async current(stream: string): Promise<Shelf> {
     return this.at(stream, await this.streams.read(stream, ({ state }) => state.revision));
   }

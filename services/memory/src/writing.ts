@@ -77,8 +77,9 @@ export class Writing implements OnModuleInit {
     const identity = identityOf({ type, key, text });
     // The same words on another day tell of another episode.
     const occasion = type === 'episode' ? `${identity} ${Math.floor(at / DAY)}` : identity;
-    const sealing = { id, bytes: await this.journal.keys.ensure(id) };
-    return this.shelves.change(streamOf(id), (shelf, turn, pending) => {
+    // Keys that are made before the turn share a commit. A repeat needs none.
+    if (!this.shelves.peek(streamOf(id))?.identical(identity)) await this.journal.keys.ensure(id);
+    return this.shelves.change(streamOf(id), async (shelf, turn, pending) => {
       const held = shelf.identical(identity);
       const same =
         held && !pending.changed.has(held.id) && (type !== 'episode' || Math.abs(held.at - at) < DAY);
@@ -88,6 +89,7 @@ export class Writing implements OnModuleInit {
         return { id: known, reinforced: true as const };
       }
       const facts = { id, type, scope, at, confidence, session };
+      const sealing = { id, bytes: await this.journal.keys.ensure(id) };
       turn.record([{ type: 'memory.stored', by, facts, content: { text, key } }], sealing);
       pending.stored.set(occasion, id);
       return { id };
@@ -118,14 +120,19 @@ export class Writing implements OnModuleInit {
   }
 
   /** The event comes first, so that the key is still destroyed after a crash between the two. */
-  private async forget(caller: Caller, id: string): Promise<OutputOf<typeof verbs.forget>> {
-    await this.writable(caller, id);
-    await this.shelves.change(streamOf(id), (_, turn, pending) => {
-      turn.record([{ type: 'memory.forgotten', by: attribute(caller), facts: { id } }]);
+  async erase(by: Attribution, id: string, causes?: string[]): Promise<void> {
+    await this.shelves.change(streamOf(id), (shelf, turn, pending) => {
+      if (!shelf.get(id)) return;
+      turn.record([{ type: 'memory.forgotten', by, facts: { id }, causes }]);
       pending.changed.add(id);
     });
     await this.journal.keys.destroy(id);
     await this.shelves.current(streamOf(id));
+  }
+
+  private async forget(caller: Caller, id: string): Promise<OutputOf<typeof verbs.forget>> {
+    await this.writable(caller, id);
+    await this.erase(attribute(caller), id);
     return { forgotten: id };
   }
 

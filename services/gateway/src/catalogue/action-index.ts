@@ -1,5 +1,6 @@
 import { KNOWN_INTEGRATIONS } from '@charter/connectors';
 import { IntentIndex } from '@charter/search';
+import type { Words } from '../rules/lessons.ts';
 import type { Listed } from './catalogue.ts';
 
 export interface Indexed extends Listed {
@@ -17,7 +18,7 @@ export class ActionIndex {
   private readonly slots = new Map<string, number>();
   /** The revisions of the lessons that each action is indexed with. */
   private readonly taught = new Map<string, number[]>();
-  private readonly words: Map<number, string | undefined>;
+  private readonly words: Map<number, Words | undefined>;
 
   /** `taken` is the names and kinds of the workspace's integrations. What is unchanged since `previous` keeps its vector. */
   constructor(
@@ -48,9 +49,13 @@ export class ActionIndex {
     );
   }
 
+  holdsWordsUnder(key: string): boolean {
+    return this.words.values().some((words) => words?.key === key);
+  }
+
   async learn(
     lessons: Map<string, number[]>,
-    read: (revision: number) => Promise<string | undefined>,
+    read: (revision: number) => Promise<Words | undefined>,
   ): Promise<void> {
     const isNew = ([action, revisions]: [string, number[]]): boolean =>
       this.slots.has(action) && (this.taught.get(action)?.at(-1) ?? -1) < revisions.at(-1)!;
@@ -66,7 +71,7 @@ export class ActionIndex {
     }
     for (const [action, revisions] of changed.filter(isNew)) {
       const slot = this.slots.get(action)!;
-      const examples = new Set(revisions.flatMap((revision) => this.words.get(revision) ?? []));
+      const examples = new Set(revisions.flatMap((revision) => this.words.get(revision)?.text ?? []));
       this.index.set(slot, this.entries[slot]!.text, [...examples]);
       for (const old of this.taught.get(action) ?? []) if (!revisions.includes(old)) this.words.delete(old);
       this.taught.set(action, revisions);

@@ -37,6 +37,10 @@ export class Finder implements OnModuleInit {
 
   onModuleInit(): void {
     this.dispatcher.handle(verbs.find, (request) => this.find(request));
+    this.teacher.onErased((key) => {
+      for (const [workspace, index] of this.indexes)
+        if (index.holdsWordsUnder(key)) this.indexes.delete(workspace);
+    });
   }
 
   /** The next find reads every lesson from the log again. */

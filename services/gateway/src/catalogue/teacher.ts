@@ -4,6 +4,7 @@ import {
   rootOf,
   sessionStreamOf,
   timeOf,
+  type Event,
   type SessionCaller,
 } from '@charter/contracts';
 import { Journal, REVISIONS, Snapshots, Streams, type Sealing } from '@charter/event-log';
@@ -19,7 +20,11 @@ import {
   type Intent,
   type Lessons,
   type Success,
+  type Words,
 } from '../rules/lessons.ts';
+
+const TYPES = ['intent.stated', 'content.erased'] as const;
+type Followed = (typeof TYPES)[number];
 
 const SESSIONS = 10_000;
 const OPEN_PER_SESSION = 5;
@@ -34,11 +39,12 @@ const MOST_OFFERED = 10;
 export class Teacher implements OnApplicationBootstrap {
   private readonly intents: Streams<{ revision: number }>;
   private readonly lessons: Streams<Lessons>;
-  private readonly reaction: Reaction<'intent.stated'>;
+  private readonly reaction: Reaction<Followed>;
   private readonly open = new LRUCache<string, Intent[]>({ max: SESSIONS });
   /** A session's latest successes, as one may come before this replica has heard of its find. */
-  private readonly unexplained = new LRUCache<string, Omit<Success, 'began'>[]>({ max: SESSIONS });
+  private readonly unexplained = new LRUCache<string, Success[]>({ max: SESSIONS });
   private readonly teaching = new Set<Promise<void>>();
+  private erased: ((key: string) => void) | undefined;
 
   constructor(
     private readonly journal: Journal,
@@ -48,8 +54,8 @@ export class Teacher implements OnApplicationBootstrap {
   ) {
     this.intents = new Streams(REVISIONS, journal, snapshots);
     this.lessons = new Streams({ version: 1, initial: noLessons, evolve: evolveLessons }, journal, snapshots);
-    const react = async (intent: Intent): Promise<void> => this.hear(intent);
-    this.reaction = new Reaction({ name: 'intents', types: ['intent.stated'], react }, journal, models);
+    const react = (event: Event<Followed>): Promise<void> => this.react(event);
+    this.reaction = new Reaction({ name: 'intents', types: TYPES, react }, journal, models);
     lifecycle.onStop(async () => {
       await this.reaction.stop();
       await Promise.all(this.teaching);
@@ -71,10 +77,20 @@ export class Teacher implements OnApplicationBootstrap {
   }
 
   succeeded(session: string, id: string, action: string): void {
-    if (this.open.has(session) && this.answer(session, { id, action, began: timeOf(id) })) return;
+    const finds = this.open.get(session);
+    const success = { id, action, began: timeOf(id) };
+    if (finds && intentBehind(finds, success)) {
+      // Another replica may have taken a later find.
+      return this.track(this.reaction.sync().then(() => this.answer(session, success)));
+    }
     const earlier = this.unexplained.get(session);
-    if (!earlier) this.unexplained.set(session, [{ id, action }]);
-    else if (earlier.push({ id, action }) > OPEN_PER_SESSION) earlier.shift();
+    if (!earlier) this.unexplained.set(session, [success]);
+    else if (earlier.push(success) > OPEN_PER_SESSION) earlier.shift();
+  }
+
+  /** Tells of each content key that is destroyed, once it has been. */
+  onErased(listener: (key: string) => void): void {
+    this.erased = listener;
   }
 
   /** Which lessons a workspace has, with any that this replica is about to record. */
@@ -85,28 +101,35 @@ export class Teacher implements OnApplicationBootstrap {
   }
 
   /** Nothing once the session that said it has been erased. */
-  async wordsOf(workspace: string, revision: number): Promise<string | undefined> {
-    return (await this.journal.entry<'intent.taught'>(`lessons-${workspace}`, revision)).content?.text;
+  async wordsOf(workspace: string, revision: number): Promise<Words | undefined> {
+    const { event, content } = await this.journal.entry<'intent.taught'>(`lessons-${workspace}`, revision);
+    return content && event.sealed && { text: content.text, key: event.sealed.key };
   }
 
-  private hear(intent: Intent): void {
-    const { session } = intent.facts;
-    this.open.set(session, [...(this.open.get(session) ?? []), intent].slice(-OPEN_PER_SESSION));
+  private async react(event: Event<Followed>): Promise<void> {
+    if (event.type === 'content.erased') {
+      await this.journal.keys.destroy(event.facts.key);
+      return this.erased?.(event.facts.key);
+    }
+    const { session } = event.facts;
+    this.open.set(session, [...(this.open.get(session) ?? []), event].slice(-OPEN_PER_SESSION));
     const successes = this.unexplained.get(session) ?? [];
-    const used = successes.findIndex((one) => this.answer(session, { ...one, began: timeOf(one.id) }));
-    successes.splice(0, used + 1);
+    const used = successes.findIndex((success) => intentBehind([event], success));
+    if (used >= 0) this.track(this.answer(session, successes.splice(used, 1)[0]!));
   }
 
-  private answer(session: string, success: Success): boolean {
-    const open = this.open.get(session) ?? [];
-    const intent = intentBehind(open, success);
-    if (!intent) return false;
-    this.open.set(session, open.slice(open.indexOf(intent) + 1));
-    const teaching: Promise<void> = this.teach(intent, success)
+  private async answer(session: string, success: Success): Promise<void> {
+    const intent = intentBehind(this.open.get(session) ?? [], success);
+    if (!intent) return;
+    intent.answered = true;
+    await this.teach(intent, success);
+  }
+
+  private track(work: Promise<void>): void {
+    const teaching: Promise<void> = work
       .catch((err: unknown) => logger.warn({ err }, 'What a find led to could not be recorded'))
       .finally(() => this.teaching.delete(teaching));
     this.teaching.add(teaching);
-    return true;
   }
 
   private async teach(intent: Intent, { id, action }: Success): Promise<void> {

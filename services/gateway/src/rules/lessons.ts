@@ -13,6 +13,12 @@ export interface Lessons {
   answered: Set<string>;
 }
 
+/** What a lesson says, and the content key that it is erased with. */
+export interface Words {
+  text: string;
+  key: string;
+}
+
 export function noLessons(): Lessons {
   return { byAction: new Map(), answered: new Set() };
 }
@@ -30,7 +36,7 @@ export function evolveLessons(lessons: Lessons, event: Event): Lessons {
   return lessons;
 }
 
-export type Intent = Event<'intent.stated'>;
+export type Intent = Event<'intent.stated'> & { answered?: true };
 
 export interface Success {
   id: string;
@@ -38,8 +44,9 @@ export interface Success {
   began: number;
 }
 
-/** The find that an action answers: the latest that offered it, or else simply the latest. */
-export function intentBehind(open: readonly Intent[], { action, began }: Success): Intent | undefined {
-  const before = open.filter(({ at }) => at <= began && began < at + WINDOW);
-  return before.findLast(({ facts }) => facts.offered.includes(action)) ?? before.at(-1);
+/** The find that an action answers: the latest that offered it, or else the very last. Each is answered once. */
+export function intentBehind(finds: readonly Intent[], { action, began }: Success): Intent | undefined {
+  const before = finds.filter(({ at }) => at <= began && began < at + WINDOW);
+  const offering = before.findLast(({ facts, answered }) => !answered && facts.offered.includes(action));
+  return offering ?? before.slice(-1).find(({ answered }) => !answered);
 }

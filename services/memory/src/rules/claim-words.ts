@@ -14,7 +14,14 @@ export const ATTRIBUTE = new RegExp(
     mode, status, state, stage, environment, priority, tier, plan, limit, quota, timeout, interval, size, count
     price, cost, budget, rate, deadline, date, day, time, colour, color, theme, currency, strategy, policy, method
     channel, domain, licence, license, model, image, cluster, bucket, backend, default, ceo, cto, approver
+    queue, broker, cache, store, system, processor, library, length, duration, period, hours, severity, phase
   `)}$`,
+);
+
+/** Those whose values are often adjectives. */
+export const GRADED = new RegExp(
+  `\\b${oneOf('status, state, level, mode, priority, severity, stage, phase')}$`,
+  'i',
 );
 
 /** Relations that hold with one thing at a time, as they follow `is`. */
@@ -26,7 +33,7 @@ export const IS_RELATED = oneOf(`
 
 /** The same, as verbs. */
 export const RELATES = oneOf(`
-  lives? in, works? (?:at|for), reports? to, belongs? to, listens? on, points? (?:to|at), defaults? to, deploys? to
+  lives? in, works? (?:at|for), reports? to, listens? on, points? (?:to|at), defaults? to, deploys? to
   costs?, expires? (?:after|in|on), (?:runs?|starts?|ends?|opens?|closes?) at
 `);
 
@@ -55,11 +62,21 @@ export const REMARK = new RegExp(
   'u',
 );
 
+/** Words that describe a thing, so that they are no rival to its name. */
+export const QUALITY = new RegExp(
+  `(?:^|[ -])(?:[a-z]{2,}(?:[lpth]y|al|ic|ish|ian|ary|ese)|${oneOf(`
+    huge, tiny, high, low, open, major, minor, firm, tight, loose, heavy, light, hot, cold, live, idle, stale, fresh
+    late, early, rare, common, only, compliant, based, night, French, German, Dutch, Greek, Swiss, English, British
+  `)})$`,
+);
+
+export const NUMBER = oneOf('one, two, three, four, five, six, seven, eight, nine, ten, twelve');
+
 /** Each of these states is the denial of the other. */
 export const OPPOSITES = new Map(
   `disabled:enabled down:up off:on closed:open private:public offline:online inactive:active false:true
    optional:required unavailable:available unsupported:supported forbidden:allowed unlocked:locked
-   unhealthy:healthy failing:passing unencrypted:encrypted invalid:valid`
+   unhealthy:healthy failing:passing unencrypted:encrypted invalid:valid red:green`
     .split(/\s+/)
     .map((pair) => pair.split(':') as [string, string]),
 );

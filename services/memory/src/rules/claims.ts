@@ -2,9 +2,12 @@ import { termsOf, wordsOf } from '@charter/search';
 import {
   ATTRIBUTE,
   CALENDAR,
+  GRADED,
   IS_RELATED,
   MEASURES,
+  NUMBER,
   OPPOSITES,
+  QUALITY,
   RELATES,
   REMARK,
   UNIT,
@@ -31,6 +34,7 @@ const NEGATION = /\b(?:(?:do|does)(?: not|n't)|no longer|not|never|any ?more)\b|
 const QUALIFIER = pattern(String.raw`\s(?:for|in|on|at|when|if|unless|during|with|under|per)\s.*`);
 const QUANTITY = pattern(String.raw`(?<![\p{L}\d#])[$€£¥]?v?\d[\d.,:/-]*(?:\s?${UNIT}(?!\p{L}))?`);
 const MOMENT = pattern(String.raw`^(?:\d|${CALENDAR}\b)`);
+const AMOUNT = pattern(String.raw`^(?:[$€£¥v]?\d|(?:${CALENDAR}|${NUMBER})\b)`);
 const SETTING = /^([\p{L}\d_.' -]+?)\s*(=|:\s)\s*(.+)$/u;
 const CHANGE = pattern(
   String.raw`^(.+?) (?:(?:has|have) (?:been )?|was |is )?(changed|moved|switched|set|updated)(?: from .+?)? to (.+)$`,
@@ -61,12 +65,14 @@ function isName(text: string): boolean {
 }
 
 /** What narrows the value, as in `100 for free accounts`, is part of the topic. */
-function claim(subject: string, relation: string, value: string): Claim {
-  const [qualifier = ''] = QUALIFIER.exec(value) ?? [];
-  return {
-    topic: `${subjectOf(subject)}|${spelt(relation)}|${spelt(qualifier)}`,
-    value: value.slice(0, value.length - qualifier.length).toLowerCase(),
-  };
+function claim(subject: string, relation: string, qualified: string): Claim {
+  const [qualifier = ''] = QUALIFIER.exec(qualified) ?? [];
+  const value = qualified.slice(0, qualified.length - qualifier.length);
+  const describes = QUALITY.test(value) && !GRADED.test(subject);
+  // A database is `PostgreSQL`, `40 GB` and `huge` at once, so each sort of value is a topic of its own.
+  const sort = AMOUNT.test(value) ? 'amount' : describes ? 'quality' : 'name';
+  const topic = [subjectOf(subject), spelt(relation), spelt(qualifier), sort].join('|');
+  return { topic, value: value.toLowerCase() };
 }
 
 /** The first quantity is the value, and all that surrounds it is the topic. */
@@ -94,6 +100,7 @@ function equated(subject: string, complement: string): Claim | undefined {
     return attribute ? claim(subject, '', value) : measured(subject, '', value);
   const words = value.replace(QUALIFIER, '').split(' ');
   if (words.length > 5) return undefined;
+  if (words.length === 1 && GRADED.test(subject)) return claim(subject, '', value);
   // A lone name as the subject, as in `Alice is French`, can be many things at once.
   const named = isName(value) && (attribute || /\s\p{Ll}|^(?:the|our) /u.test(subject));
   return named || (attribute && !words.some((word) => REMARK.test(word)))
@@ -110,6 +117,8 @@ function valued(sentence: string): Claim | undefined {
   if (to && isAttribute(changed)) return claim(changed, '', to);
   if (to) return equated(changed, how === 'moved' ? `in ${to}` : to);
   const [, one = '', participle, verb, other] = RELATION.exec(sentence) ?? [];
+  // One pipeline deploys to staging and to production.
+  if (other && /deploy/i.test(participle ?? verb ?? '') && !isName(other)) return undefined;
   if (other) return claim(one, participle ?? verb ?? '', other);
   const [, subject = '', complement] = COPULA.exec(sentence) ?? [];
   if (complement) return equated(subject, complement);

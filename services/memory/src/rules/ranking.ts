@@ -14,7 +14,7 @@ const DECAY: Record<MemoryType, { halfLife: number; floor: number }> = {
 };
 const STALE = 0.5;
 /** What a passage borrows from those around it in its story. */
-const CONTEXT = { question: 0.7, adjacent: 0.25, second: 0.2, best: 0.3, reach: 4 };
+const CONTEXT = { question: 0.65, adjacent: 0.25, second: 0.2, best: 0.3, reach: 4 };
 const NAMED_SPEAKER = 1.5;
 const NAMED_MONTH = 2;
 

@@ -26,7 +26,8 @@ export function memoryObstacle(
 
 /**
  * Where a session's episode goes: a pattern that it could write, with `episodes` for each `*`, and if possible one
- * that it could read too. A pause is no obstacle, as it is the runtime that writes.
+ * that it could read too. A root session that can only read leaves it there, as no agent worded its task. A pause
+ * is no obstacle, as it is the runtime that writes.
  */
 export function memoryHome(
   control: Control,
@@ -36,11 +37,17 @@ export function memoryHome(
 ): string | null {
   const allows = (verb: Verb, scope: string): boolean =>
     !obstacleIn(ruleOn(control, workspace, line, caseOf(verb, scope, now)));
-  const writable = held(chainOf(control, workspace, line), now)
-    .flatMap(({ pattern }) => {
-      const resource = intersect(split(pattern), ['memory', 'write', '*'])?.slice(2);
-      return resource ? [resource.map((segment) => (segment === '*' ? 'episodes' : segment)).join('/')] : [];
-    })
-    .filter((scope) => allows('write', scope));
-  return writable.find((scope) => allows('read', scope)) ?? writable[0] ?? null;
+  const rules = held(chainOf(control, workspace, line), now);
+  const scopesFor = (verb: Verb): string[] =>
+    rules
+      .flatMap(({ pattern }) => {
+        const resource = intersect(split(pattern), ['memory', verb, '*'])?.slice(2);
+        return resource
+          ? [resource.map((segment) => (segment === '*' ? 'episodes' : segment)).join('/')]
+          : [];
+      })
+      .filter((scope) => allows(verb, scope));
+  const writable = scopesFor('write');
+  const readable = line.length === 1 ? scopesFor('read') : [];
+  return writable.find((scope) => allows('read', scope)) ?? writable[0] ?? readable[0] ?? null;
 }
