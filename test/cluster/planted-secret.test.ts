@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { freePort } from '../../infra/local/processes.mjs';
 import { overHttp, TRIAL_SERVER } from '../support/mcp.ts';
@@ -126,11 +128,12 @@ test('guarantee 8: a planted secret is in no reply, event, trace or log line, ho
     ),
   );
   const details = await Promise.all(views[0].body.items.map(({ id }) => owner.get(`/v1/actions/${id}`)));
-  const events = await system.records();
+  expect((await system.cli(['audit', 'export', 'log.jsonl'])).code).toBe(0);
+  const events = readFileSync(join(system.home, 'log.jsonl'), 'utf8');
   await eventually(() => JSON.stringify(collector.calls).includes(last));
 
   expect(JSON.stringify(upstream.calls)).toContain(SECRET);
-  expect(JSON.stringify(details)).toContain('<h1>/broken');
+  expect(events).toContain('<h1>/broken');
   const places = { replies, tools, views, details, events, traces: collector.calls, logs: system.logs() };
   for (const [place, value] of Object.entries(places)) {
     const leaks = uncovered(value).flatMap((text) => text.match(new RegExp(`.{0,80}${MARK}`, 'g')) ?? []);

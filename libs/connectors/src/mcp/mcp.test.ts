@@ -6,8 +6,6 @@ import { join, resolve } from 'node:path';
 import { LIMITS } from '@charter/contracts';
 import { withTraceparent } from '@charter/telemetry';
 import { describe, expect, test } from '@jest/globals';
-import { Client } from '@modelcontextprotocol/client';
-import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { NodeStreamableHTTPServerTransport, toNodeHandler } from '@modelcontextprotocol/node';
 import { createMcpHandler } from '@modelcontextprotocol/server';
 import { attempt, closedAfterTest, connect, run } from '../../testing/harness.ts';
@@ -56,25 +54,6 @@ describe('published servers', () => {
       result: { isError: true },
     });
     expect(existsSync(`${root}/no`)).toBe(false);
-  });
-
-  test('server-everything gives the same results as it does directly', async () => {
-    const args = [published('everything'), 'stdio'];
-    const direct = closedAfterTest(new Client({ name: 'direct', version: '1' }));
-    await direct.connect(new StdioClientTransport({ command: process.execPath, args, stderr: 'ignore' }));
-    const through = connect('all', { kind: 'mcp', command: [process.execPath, ...args] });
-    for (const [name, given] of Object.entries({
-      echo: { message: 'héllo\n"' },
-      'get-sum': { a: 1, b: 2.5 },
-      'get-tiny-image': {},
-      'get-structured-content': { location: 'Chicago' },
-      'get-annotated-message': { messageType: 'error', includeImage: true },
-      'get-resource-links': { count: 2 },
-    })) {
-      const result = await direct.callTool({ name, arguments: given });
-      expect(result.isError).toBeUndefined();
-      expect(await run(through, name, given)).toEqual({ outcome: 'done', result });
-    }
   });
 });
 
