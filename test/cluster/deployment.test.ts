@@ -4,6 +4,7 @@ import { basename, join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { parseAllDocuments } from 'yaml';
+// eslint-disable-next-line @nx/enforce-module-boundaries -- the command has no entry point to import from
 import { SERVICE_NAMES } from '../../apps/cli/src/serve/services.ts';
 import { main } from '../../infra/local/charter.mjs';
 import { condaProgram } from '../../infra/local/programs.mjs';

@@ -194,7 +194,7 @@ async function interruptRestore(file, logUrl) {
 function cutAfterApproval(file, id) {
   const lines = linesOf(file);
   const last = lines.findIndex((line) => line.includes('"approval.granted"') && line.includes(id));
-  const kept = lines.filter((line, index) => index <= last || !line.startsWith('{"record"'));
+  const kept = lines.filter((line, index) => index <= last || !/^{"(record|bookmarks)"/.test(line));
   writeFileSync(file, gzipSync(kept.join('\n')));
 }
 

@@ -23,7 +23,7 @@ export function pause(milliseconds: number, signal: AbortSignal): Promise<void> 
 /** The loop that follows the log, for projections and reactions alike. */
 export abstract class Follower {
   protected readonly journal: Journal;
-  /** Such as `projection actions`. It is also the id of the checkpoint. */
+  /** Such as `projection actions`. It also names the checkpoint. */
   protected readonly title: string;
   /** Everything up to here has been read. */
   protected position: Position = START;

@@ -1,3 +1,4 @@
+export { noteReactions, placeBookmarks, type Bookmark } from './bookmarks.ts';
 export { Changes } from './changes.ts';
 export type { Prisma } from './generated/sqlite/client.ts';
 export { Projection, type ProjectionDefinition } from './projection.ts';

@@ -75,11 +75,11 @@ describe.each(DIALECTS)('on %s', (dialect) => {
   });
 
   test('the checkpoint is saved without a stop, but not for every event', async () => {
-    const { models, append, start } = await setUp();
+    const { models, journal, append, start } = await setUp();
     const commits = jest.spyOn(models, 'commit');
     await append(range(2000));
     await start().sync();
-    await until(() => models.get('Checkpoint', 'reaction r'));
+    await until(() => models.get('Checkpoint', `reaction r@${journal.store.identity}`));
     expect(commits.mock.calls.length).toBeLessThan(20);
   });
 });

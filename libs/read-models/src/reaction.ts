@@ -1,7 +1,7 @@
-import { randomUUID } from 'node:crypto';
 import type { Event, EventType } from '@charter/contracts';
 import { START, type Journal, type Position } from '@charter/event-log';
 import { logger } from '@charter/telemetry';
+import { checkpointId, checkpointOf } from './bookmarks.ts';
 import { Changes } from './changes.ts';
 import { backOff, BATCH, CHECKPOINT_MS, Follower, pause } from './follower.ts';
 import type { ReadModels } from './read-models.ts';
@@ -72,8 +72,8 @@ export class Reaction<Type extends EventType = EventType> extends Follower {
   protected async step(stopping: AbortSignal): Promise<boolean> {
     const { types, concurrency = 1 } = this.definition;
     if (this.saved === undefined) {
-      const stored = await this.readModels.get('Checkpoint', this.title);
-      this.position = this.saved = stored?.store === this.journal.store.identity ? stored.position : START;
+      const id = checkpointId(this.title, this.journal.store.identity);
+      this.position = this.saved = (await this.readModels.get('Checkpoint', id))?.position ?? START;
     }
     const { items, position, more } = await this.journal.readAll(this.position, BATCH, types);
     for (const event of items as Event<Type>[]) {
@@ -125,15 +125,7 @@ export class Reaction<Type extends EventType = EventType> extends Follower {
       const position = this.tasks.values().next().value?.from ?? this.position;
       if (this.saved === undefined || position === this.saved) return;
       const changes = new Changes(this.readModels);
-      const store = this.journal.store.identity;
-      changes.put('Checkpoint', {
-        id: this.title,
-        token: randomUUID(),
-        store,
-        version: 0,
-        position,
-        applied: 0,
-      });
+      changes.put('Checkpoint', checkpointOf(this.title, this.journal.store.identity, position));
       try {
         await this.readModels.commit(changes);
         this.saved = position;

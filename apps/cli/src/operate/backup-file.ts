@@ -5,14 +5,16 @@ import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
 import { Problem } from '@charter/contracts';
 import type { StoredRecord } from '@charter/event-log';
+import type { Bookmark } from '@charter/read-models';
 import type { DumpedRow, KeyTexts } from '@charter/vault';
 
 export const FORMAT = 'charter-backup/1';
 
-/** A backup is gzipped JSON Lines: the header, the log in order, the vault's rows, and last the keys. */
+/** A backup is gzipped JSON Lines: the header, the log in order, bookmarks, the vault's rows, the keys. */
 export type Line =
   | { format: typeof FORMAT; id: string; at: string }
   | { record: Omit<StoredRecord, 'content'> & { content?: string } }
+  | { bookmarks: Bookmark[] }
   | { row: DumpedRow }
   | { keys: KeyTexts };
 

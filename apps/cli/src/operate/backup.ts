@@ -4,6 +4,7 @@ import { dirname } from 'node:path';
 import { Problem } from '@charter/contracts';
 import { decode, START, type EventStore } from '@charter/event-log';
 import { openEventStore } from '@charter/event-log/stores';
+import { noteReactions, openReadModels, type ReadModels } from '@charter/read-models';
 import { openVault, readKeys, type Vault } from '@charter/vault';
 import { note } from '../terminal/output.ts';
 import { FORMAT, writeLines, type Line } from './backup-file.ts';
@@ -12,8 +13,14 @@ import { held, locateExisting, withCleanUp, type Where } from './installation.ts
 const PAGE = 2_000;
 
 /** Each part is read after the one that depends on it, so a running system gives a consistent backup. */
-async function* linesOf(store: EventStore, vault: Vault, keysDir: string): AsyncGenerator<Line> {
+async function* linesOf(
+  store: EventStore,
+  models: ReadModels,
+  vault: Vault,
+  keysDir: string,
+): AsyncGenerator<Line> {
   yield { format: FORMAT, id: randomUUID(), at: new Date().toISOString() };
+  const bookmarks = await noteReactions(models, store);
   for (let position = START, more = true; more;) {
     const page = await store.readAll(position, { limit: PAGE, content: true });
     for (const record of page.items) {
@@ -23,6 +30,7 @@ async function* linesOf(store: EventStore, vault: Vault, keysDir: string): Async
     }
     ({ position, more } = page);
   }
+  yield { bookmarks: await bookmarks() };
   for await (const row of vault.dump()) yield { row };
   yield { keys: readKeys(keysDir) };
 }
@@ -35,7 +43,7 @@ function checkDestination(file: string): void {
 }
 
 export async function backUp(file: string, where: Where): Promise<void> {
-  const { logUrl, vaultUrl, keysDir } = locateExisting(where);
+  const { logUrl, readModelsUrl, vaultUrl, keysDir } = locateExisting(where);
   checkDestination(file);
   await withCleanUp(async (cleanUp) => {
     const store = await held(cleanUp, openEventStore(logUrl));
@@ -46,7 +54,7 @@ export async function backUp(file: string, where: Where): Promise<void> {
         'The event log is empty, so there is nothing to back up. Check its URL.',
       );
     await vault.requireKeys(keysDir);
-    const lines = linesOf(store, vault, keysDir);
+    const lines = linesOf(store, await held(cleanUp, openReadModels(readModelsUrl)), vault, keysDir);
     if (file === '-') return writeLines(lines, process.stdout);
 
     const draft = `${file}.${randomUUID()}`;

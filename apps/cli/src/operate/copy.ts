@@ -1,5 +1,6 @@
 import { Problem } from '@charter/contracts';
 import { copyLog, openEventStore } from '@charter/event-log/stores';
+import { noteReactions, openReadModels, placeBookmarks } from '@charter/read-models';
 import { adoptKeys, openVault, readKeys } from '@charter/vault';
 import { lockDataFolder } from '../serve/data-folder.ts';
 import { print } from '../terminal/output.ts';
@@ -37,9 +38,13 @@ export function copy(options: CopyOptions): Promise<void> {
     const to = await held(cleanUp, openEventStore(options.to));
     const vault = await held(cleanUp, openVault(source.vaultUrl));
     const newVault = vaultUrl === source.vaultUrl ? undefined : await held(cleanUp, openVault(vaultUrl));
-    const { records } = await copyLog(from, to, undefined, async () => {
+    const models = await held(cleanUp, openReadModels(source.readModelsUrl));
+    const newModels = newVault ? await held(cleanUp, openReadModels(vaultUrl)) : models;
+    const { records } = await copyLog(from, to, undefined, async (whole) => {
+      const bookmarks = await noteReactions(models, from);
       if (options.keys) adoptKeys(options.keys, readKeys(source.keysDir));
       await newVault?.load(vault.dump());
+      if (whole) await placeBookmarks(newModels, to.identity, whole, await bookmarks());
     });
     print(`Copied ${records} events${newVault ? ', with their content keys and the secrets' : ''}.`);
     print('The source is sealed. Start the services with CHARTER_LOG_URL set to the copy.');

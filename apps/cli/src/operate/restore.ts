@@ -8,7 +8,7 @@ import { decode, decodeNext, EMPTY, encode } from '@charter/event-log';
 import type { ContentKeys, Head, Intake, StoredRecord } from '@charter/event-log';
 import { openEventStore } from '@charter/event-log/stores';
 import { decideRestore } from '@charter/policy';
-import { openReadModels } from '@charter/read-models';
+import { openReadModels, placeBookmarks, type Bookmark } from '@charter/read-models';
 import { adoptKeys, openVault, type DumpedRow, type KeyTexts } from '@charter/vault';
 import { lockDataFolder } from '../serve/data-folder.ts';
 import { note, print } from '../terminal/output.ts';
@@ -22,6 +22,7 @@ interface Survey {
   id: string;
   at: string;
   keys: KeyTexts;
+  bookmarks: Bookmark[];
   control: Control;
   /** Of the control stream. */
   head: Head;
@@ -31,6 +32,7 @@ interface Survey {
 async function survey(file: string): Promise<Survey> {
   let header: Pick<Survey, 'id' | 'at'> | undefined;
   let keys: KeyTexts | undefined;
+  let bookmarks: Bookmark[] = [];
   let control = initialControl();
   let head = EMPTY;
   for await (const line of readLines(file)) {
@@ -39,6 +41,7 @@ async function survey(file: string): Promise<Survey> {
         throw unusable(`it does not begin as ${FORMAT}`);
       header = line;
     } else if ('keys' in line) keys = line.keys;
+    else if ('bookmarks' in line) bookmarks = line.bookmarks;
     else if ('record' in line) {
       const record = { ...line.record, content: undefined };
       if (record.stream !== CONTROL_STREAM) decode(record);
@@ -46,7 +49,7 @@ async function survey(file: string): Promise<Survey> {
     }
   }
   if (!header || !keys || control.versions.length === 0) throw unusable('it ends too soon');
-  return { ...header, keys, control, head };
+  return { ...header, keys, bookmarks, control, head };
 }
 
 /** A backup is read more than once, so one that is piped in is kept in a private folder meanwhile. */
@@ -105,8 +108,10 @@ export function restore(given: string, where: Where): Promise<void> {
     adoptKeys(target.keysDir, backup.keys);
     const vault = await held(cleanUp, openVault(target.vaultUrl));
     await vault.load(rowsOf(file));
-    await (await held(cleanUp, openReadModels(target.readModelsUrl))).clear();
+    const models = await held(cleanUp, openReadModels(target.readModelsUrl));
+    await models.clear();
     await loadRecords(file, intake);
+    await placeBookmarks(models, store.identity, intake, backup.bookmarks);
     const token = newMemberToken();
     await intake.load(await closingRecords(backup, vault.contentKeys(target.keysDir), token));
     await intake.finish();

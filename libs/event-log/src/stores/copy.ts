@@ -22,13 +22,13 @@ const REMEMBERED_STREAMS = 100_000;
  * Copies a log to an empty store, in order, checking every chain. Run again after an interruption, it carries on.
  * The source is sealed only when the target has caught up, so it serves until then, and is left as it was if
  * its chains are broken. The target is unusable until it has everything. `alongside` copies what belongs with the
- * log: once before the seal, when failing costs nothing, and again after it, for what was added meanwhile.
+ * log: once before the seal, when failing costs nothing, and again after it, when it is given the whole copy.
  */
 export async function copyLog(
   source: EventStore,
   target: EventStore,
   onProgress: (progress: CopyProgress) => void = () => {},
-  alongside: () => Promise<void> = async () => {},
+  alongside: (whole?: Intake) => Promise<void> = async () => {},
 ): Promise<CopyProgress> {
   if (source.identity === target.identity) {
     throw new Problem(
@@ -63,7 +63,7 @@ export async function copyLog(
   await alongside();
   await source.seal();
   await catchUp();
-  await alongside();
+  await alongside(intake);
   await intake.finish();
   return { records };
 }
