@@ -62,6 +62,12 @@ services:
     secrets: [{ source: nats-memory.url, target: nats.url }, database.url, content.key, secrets.key]
     networks: [inside, default]
 
+  post-mortem:
+    <<: *service
+    command: serve post-mortem --host 0.0.0.0
+    secrets: [{ source: nats-post-mortem.url, target: nats.url }, database.url, content.key, secrets.key]
+    networks: [inside, default]
+
   # For backup and restore: docker compose run --rm -T operator backup - > charter.backup
   operator:
     <<: *service

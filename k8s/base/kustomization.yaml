@@ -9,6 +9,7 @@ resources:
   - policy
   - decision-queue
   - dialectic
+  - post-mortem
   - memory
 configMapGenerator:
   - name: charter-settings

@@ -1,6 +1,9 @@
 # The charter that the overlays deploy. After adding or removing a file here, run "charter cluster kustomize".
 org: example
 
+# Accepting a proposal yields a patch to commit, and only the Job's apply changes the charter.
+review: git
+
 members:
   owner: { tier: executive } # whose token is owner.token
 

@@ -35,7 +35,8 @@ export interface Assessment extends Verdict {
   heuristics?: Fired[];
 }
 
-export type Actor = Pick<Session, 'agent' | 'permissions' | 'granted' | 'budget' | 'spent' | 'authority'>;
+export type Actor = Pick<Session, 'agent' | 'permissions' | 'granted' | 'budget' | 'spent' | 'authority'> &
+  Partial<Pick<Session, 'id'>>;
 
 /** What the written rules and triage say about a call. A ruling can only remove what triage added. */
 export function ruleOn(control: Control, workspace: string, line: readonly Actor[], call: Case): Assessment {

@@ -1,6 +1,7 @@
 import type { Charter } from '@charter/charter';
 import type { Event, Facts, Proposal } from '@charter/contracts';
 import { reconnect, type Connections } from './connected.ts';
+import { initialLearnt, learntBy, type Learnt } from './learnt.ts';
 import { principalsOf } from './standing.ts';
 
 export interface CharterVersion {
@@ -28,13 +29,13 @@ export type Amendment = Omit<Facts['amendment.proposed'], 'files' | 'charter'> &
   end?: string;
 };
 
-export type OpenProposal = Proposal & { workspace: string; by: string };
+export type OpenProposal = Proposal & { workspace: string; by: string; revision: number };
 
 /**
  * The control stream, folded. It is never changed in place, so a decision can hold on to the state that it
  * cites while later events arrive.
  */
-export interface Control {
+export interface Control extends Learnt {
   readonly revision: number;
   readonly charter: Charter;
   /** Oldest first. */
@@ -71,6 +72,7 @@ const NO_CHARTER = { org: '', members: {}, workspaces: {}, groups: {}, workloads
 
 export function initialControl(): Control {
   return {
+    ...initialLearnt(),
     revision: -1,
     charter: NO_CHARTER,
     versions: [],
@@ -100,7 +102,12 @@ export function pauseKey(workspace: string, agent?: string): string {
 }
 
 export function evolveControl(before: Control, event: Event): Control {
-  const control = { ...before, ...changesBy(before, event), revision: event.revision };
+  const control = {
+    ...before,
+    ...changesBy(before, event),
+    ...learntBy(before, event),
+    revision: event.revision,
+  };
   return control.charter === before.charter && control.people === before.people ? control : restand(control);
 }
 
@@ -172,7 +179,12 @@ function changesBy(control: Control, event: Event): Partial<Control> {
       return { pins: new Map(control.pins).set(server, { ...control.pins.get(server), ...tools }) };
     }
     case 'proposal.made': {
-      const proposal = { ...event.facts, workspace: event.workspace, by: event.principal };
+      const proposal = {
+        ...event.facts,
+        workspace: event.workspace,
+        by: event.principal,
+        revision: event.revision,
+      };
       return { proposals: new Map(control.proposals).set(proposal.id, proposal) };
     }
     case 'proposal.settled': {

@@ -2,6 +2,7 @@ import { type Firing, firingOn, prevailing, recordOf, strictest } from '@charter
 import type { Fired } from '@charter/contracts';
 import type { Actor, Case } from './assess.ts';
 import type { Control } from './control.ts';
+import { heuristicsFor } from './learnt.ts';
 import { agentOf } from './standing.ts';
 
 export interface Heeded {
@@ -23,7 +24,7 @@ export function heed(
   line: readonly Actor[],
   call: Case,
 ): Heeded | undefined {
-  const { heuristics } = control.charter.constitution;
+  const heuristics = heuristicsFor(control, line[0]?.id, call.now);
   if (heuristics.length === 0) return undefined;
   const { action, args, effect, price, observed, now, askedAt = now } = call;
   const fired: Firing[] = [];

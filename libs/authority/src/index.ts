@@ -9,3 +9,4 @@ export * from './call-digest.ts';
 export { canDeliberate } from './triage.ts';
 export * from './validity.ts';
 export * from './quorum.ts';
+export { isUnderTest } from './learnt.ts';

@@ -32,13 +32,14 @@ export function resolveAgents(
   const { source, roles, workspace } = scope;
   checkDistinct(source, claimsOf('agent', written, path));
   return mapTable(written, (agent, name) => {
-    const { domain, budget, permissions, skills = [], spawnable_by: spawners = [] } = agent ?? {};
+    const { domain, tier, budget, permissions, skills = [], spawnable_by: spawners = [] } = agent ?? {};
     checkSkills(source, [...path, name, 'skills'], skills, files);
     const programs = Object.entries(workloads)
       .filter(([, { spawn, workspaces }]) => spawn.includes(name) && workspaces.includes(workspace))
       .map(([workload]) => `workload:${workload}`);
     return {
       domain,
+      tier,
       skills,
       spawnableBy: [
         ...roles.resolve([...path, name, 'spawnable_by'], spawners, workspace, 'spawn'),

@@ -5,6 +5,7 @@ import type { Rule } from '@charter/permissions';
 import type { ModelsByRole } from './models.ts';
 import type { DialecticTerms } from './schema/judgment.ts';
 import type { Runtime } from './schema/runtime.ts';
+import type { LearningTerms } from './schema/learning.ts';
 import type { TestCase } from './tests.ts';
 import type { Threshold } from './thresholds.ts';
 
@@ -52,6 +53,7 @@ export interface Workload {
 
 export interface Agent {
   domain?: string;
+  tier?: 'maker' | 'manager';
   skills: string[];
   /** `member:NAME`, `tier:TIER`, `group:NAME` or `workload:NAME`, besides managers and executives. */
   spawnableBy: string[];
@@ -95,6 +97,8 @@ export interface Charter {
   feed?: string[];
   models: ModelsByRole;
   dialectic: DialecticTerms;
+  review: 'queue' | 'git';
+  learning: LearningTerms;
   tests: TestCase[];
   workspaces: Record<string, Workspace>;
   constitution: Constitution;

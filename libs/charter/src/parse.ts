@@ -76,6 +76,8 @@ function resolve(source: Source, written: Written, files: Files): Omit<Charter, 
     feed: written.feed,
     models: resolveModels(source, written.models),
     dialectic: written.dialectic,
+    review: written.review,
+    learning: written.learning,
     tests: [],
     workspaces,
   };

@@ -73,7 +73,7 @@ function indexIn({ heuristics }: HeuristicsFile, id: string): number {
   return index;
 }
 
-function meaningOf({ text, priority, scope, match, effect }: HeuristicDraft): string {
+export function meaningOf({ text, priority, scope, match, effect }: HeuristicDraft): string {
   const lists = [scope?.workspaces, scope?.agents, scope?.domains, scope?.actions].map((list) => list ?? []);
   return JSON.stringify([flat(text), priority ?? 0, lists, match && flat(match), effect]);
 }

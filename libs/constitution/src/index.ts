@@ -12,3 +12,6 @@ export { type Firing, firingOn, prevailing, recordOf, strictest } from './enforc
 export { compileMatch, MATCH_VARIABLES, matchContext, type Occasion } from './match.ts';
 export { versionsFor } from './versions.ts';
 export { STARTER_CONSTITUTION } from './starter.ts';
+export { checkHeuristic } from './check.ts';
+export { digestOf } from './digest.ts';
+export { conjunctsOf } from './match.ts';

@@ -122,3 +122,15 @@ export function anatomyOf(source: string): Anatomy {
     reads: new Set(nodes.flatMap((node) => (node.op === 'id' ? node.args : []))),
   };
 }
+
+/** The parts that `&&` joins, in a form that spacing, quotes, brackets and order do not change. */
+export function conjunctsOf(source: string): string[] {
+  const partsOf = (node: ASTNode): ASTNode[] => (node.op === '&&' ? node.args.flatMap(partsOf) : [node]);
+  const shapeOf = (value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map(shapeOf);
+    if (typeof value !== 'object' || value === null || !('op' in value))
+      return typeof value === 'bigint' ? Number(value) : value;
+    return [value.op, shapeOf((value as ASTNode).args)];
+  };
+  return [...new Set(partsOf(parse(source).ast).map((part) => JSON.stringify(shapeOf(part))))].sort();
+}

@@ -49,3 +49,7 @@ export * from './messages/rebuild.ts';
 export * from './moment.ts';
 export type { MemoryView } from './verbs/memory.ts';
 export { waitingItems } from './messages/queue.ts';
+export type * from './events/learning.ts';
+export * as learning from './messages/learning.ts';
+export type * from './messages/learning.ts';
+export type { Backtest, Critique, ExperimentView, PostMortemReport } from './verbs/learning.ts';

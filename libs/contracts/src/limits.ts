@@ -13,6 +13,9 @@ export const LIMITS = {
   pendingPerRoot: 1_000,
   commandsWaitingPerStream: 4_096,
   callsInFlight: 8_192,
+  openProposals: 50,
+  experimentSample: 1_000,
+  replaysAtOnce: 8,
   pageSize: 1_000,
   waitSeconds: 3_600,
 } as const;

@@ -1,4 +1,4 @@
-export type ServiceName = 'gateway' | 'policy' | 'decision-queue' | 'dialectic' | 'memory';
+export type ServiceName = 'gateway' | 'policy' | 'decision-queue' | 'dialectic' | 'memory' | 'post-mortem';
 
 /** One kind of request that one service answers. Requests and replies are plain JSON. */
 export interface Message<Request, Reply> {

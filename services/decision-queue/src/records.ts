@@ -13,6 +13,7 @@ import { projectConstitution } from './rules/constitution.ts';
 import { projectDue } from './rules/due.ts';
 import { projectGraph } from './rules/graph.ts';
 import { projectMemories } from './rules/memory-graph.ts';
+import { projectLearning } from './rules/learning.ts';
 import { inTurn } from './rules/projector.ts';
 import { projectQueue } from './rules/queue.ts';
 import { projectReasoning } from './rules/reasoning-rows.ts';
@@ -62,6 +63,7 @@ export class Records implements OnModuleInit, OnApplicationBootstrap {
           projectSessions,
           projectQueue,
           projectGraph,
+          projectLearning,
           projectMemories,
           projectConstitution,
           projectDue,

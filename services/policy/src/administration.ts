@@ -40,7 +40,7 @@ export class Administration implements OnModuleInit {
   private handleCharter(): void {
     this.bus.handle(verbs.apply, async ({ caller, input }) => {
       checkMayApply(await this.control.current(), caller);
-      const { version, ...outcome } = await this.amendments.submit(caller, checkFolder(input), input.waive);
+      const { version, ...outcome } = await this.amendments.submit(caller, checkFolder(input), input);
       return { ...describe(version), ...outcome };
     });
 

@@ -10,6 +10,7 @@ import { ControlLog } from './control-log.ts';
 import type { CheckedFolder } from './rules/administration.ts';
 import { awaitingTests, decideLapse, decideSubmission, decideTested } from './rules/amendments.ts';
 import { asOfNow } from './rules/identity.ts';
+import { checkNothingUndone } from './rules/review.ts';
 
 const LONGEST_PAUSE = 500;
 
@@ -53,9 +54,15 @@ export class Amendments implements OnModuleInit {
     );
   }
 
-  async submit(caller: Caller, folder: CheckedFolder, waive: string | undefined): Promise<Submitted> {
+  async submit(
+    caller: Caller,
+    folder: CheckedFolder,
+    { waive, undo }: { waive?: string; undo?: string[] },
+  ): Promise<Submitted> {
     const id = newId('amd');
-    const { awaits, ...submitted } = await this.control.run((turn) => {
+    const { awaits, ...submitted } = await this.control.run(async (turn) => {
+      if (turn.state.accepted.values().some(({ state }) => state === 'applied'))
+        checkNothingUndone(turn.state, await this.control.filesOf(turn.state), folder.files, undo);
       const terms = { id, waive, now: turn.now };
       const { drafts, awaits } = decideSubmission(turn.state, asOfNow(turn.state, caller), folder, terms);
       turn.record(drafts);

@@ -14,8 +14,9 @@ import { ControlLog } from './control-log.ts';
 import { decideRequest, decideSettlement } from './rules/approvals.ts';
 import type { Decided } from './rules/calls.ts';
 import { asOfNow } from './rules/identity.ts';
-import { decideProposal, decideToolReport } from './rules/proposals.ts';
+import { decideToolReport } from './rules/proposals.ts';
 import { checkVisible } from './rules/sessions.ts';
+import { Reviews } from './reviews.ts';
 import { Trees } from './trees.ts';
 
 /** A refusal is thrown only now, so that whatever it had to record is kept. */
@@ -35,6 +36,7 @@ export class Approvals implements OnModuleInit {
     private readonly bus: Bus,
     private readonly control: ControlLog,
     private readonly trees: Trees,
+    private readonly reviews: Reviews,
   ) {}
 
   onModuleInit(): void {
@@ -52,7 +54,7 @@ export class Approvals implements OnModuleInit {
     );
 
     this.bus.handle(policy.settle, (request) =>
-      kindOf(request.id) === 'prp' ? this.settleProposal(request) : this.settleApproval(request),
+      kindOf(request.id) === 'prp' ? this.reviews.settle(request) : this.settleApproval(request),
     );
 
     this.bus.handle(policy.reportTools, async (report) => {
@@ -74,17 +76,6 @@ export class Approvals implements OnModuleInit {
       }
       const args = action?.state === 'pending' ? await this.trees.argumentsOf(action) : undefined;
       const { drafts, reply } = decideSettlement(setting, { ...request, caller }, args);
-      turn.record(drafts);
-      return settlementOf(request, { drafts, reply });
-    });
-  }
-
-  private settleProposal(request: SettleRequest): Promise<Settlement> {
-    return this.control.run((turn) => {
-      const { drafts, reply } = decideProposal(turn.state, {
-        ...request,
-        caller: asOfNow(turn.state, request.caller),
-      });
       turn.record(drafts);
       return settlementOf(request, { drafts, reply });
     });

@@ -27,6 +27,7 @@ import { parsePermission } from '@charter/permissions';
 import { annotate, metrics } from '@charter/telemetry';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { ControlLog } from './control-log.ts';
+import { Experiments } from './experiments.ts';
 import { LimitCounter } from './limit-counter.ts';
 import { decideCall, type Limits, type Uncounted } from './rules/calls.ts';
 import { decideClaim } from './rules/claims.ts';
@@ -57,6 +58,7 @@ export class Authoriser implements OnModuleInit {
     private readonly control: ControlLog,
     private readonly trees: Trees,
     private readonly limits: LimitCounter,
+    private readonly experiments: Experiments,
   ) {}
 
   onModuleInit(): void {
@@ -82,6 +84,8 @@ export class Authoriser implements OnModuleInit {
     decide: (turn: Turn<Tree>, progress: Progress) => Reply | Uncounted | Promise<Reply | Uncounted>,
   ): Promise<Reply> {
     const progress: Progress = { control: await this.control.current() };
+    if (progress.control.experiments.size > 0)
+      progress.control = await this.experiments.enrol(progress.control, request);
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
       const reply = await this.trees.run(request.call.id, (turn) => {
         progress.recorded = undefined;

@@ -1,4 +1,5 @@
 import { evolveControl, initialControl, type Control } from '@charter/authority';
+import type { Files } from '@charter/charter';
 import { CONTROL_STREAM, Problem, type Caller, type Draft } from '@charter/contracts';
 import { Journal, Snapshots, Streams, type Command } from '@charter/event-log';
 import { Injectable } from '@nestjs/common';
@@ -10,7 +11,10 @@ export class ControlLog {
   private readonly streams: Streams<Control>;
   private reading: Promise<Control> | undefined;
 
-  constructor(journal: Journal, snapshots: Snapshots) {
+  constructor(
+    private readonly journal: Journal,
+    snapshots: Snapshots,
+  ) {
     this.streams = new Streams(
       { version: 1, initial: initialControl, evolve: evolveControl },
       journal,
@@ -31,6 +35,17 @@ export class ControlLog {
     });
     reading.catch(close);
     return (this.reading = reading);
+  }
+
+  /** The folder of the charter that holds in that state. */
+  async filesOf({ versions }: Control): Promise<Files> {
+    const { revision } = versions.at(-1)!;
+    // A version from earlier in the same batch is not yet there to be read.
+    const [entry] = await this.journal.entries(CONTROL_STREAM, revision, 1);
+    const event = entry?.event;
+    if (event?.type === 'charter.applied' && event.facts.hash === versions.at(-1)!.hash)
+      return event.facts.files;
+    throw new Problem('unavailable', 'The charter has just changed. Try again.');
   }
 
   run<Reply>(command: Command<Control, Reply>): Promise<Reply> {

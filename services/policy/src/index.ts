@@ -6,11 +6,13 @@ import { AUDIT } from './audit/index.ts';
 import { Authoriser } from './authoriser.ts';
 import { Constitutions } from './constitutions.ts';
 import { ControlLog } from './control-log.ts';
+import { Experiments } from './experiments.ts';
 import { Founding } from './founding.ts';
 import { Identities } from './identities.ts';
 import { LimitCounter } from './limit-counter.ts';
 import { MemoryAccess } from './memory-access.ts';
 import { Outcomes } from './outcomes.ts';
+import { Reviews } from './reviews.ts';
 import { Rulings } from './rulings.ts';
 import { Sessions } from './sessions.ts';
 import { Tokens } from './tokens.ts';
@@ -33,6 +35,8 @@ import { Work } from './work.ts';
     Constitutions,
     Authoriser,
     Approvals,
+    Reviews,
+    Experiments,
     Rulings,
     Outcomes,
     Work,

@@ -1,4 +1,5 @@
-import type { Opinion, QueueItem, Settlement } from '@charter/contracts';
+import type { Backtest, Opinion, QueueItem, Settlement } from '@charter/contracts';
+import { describeBacktest } from '../terminal/backtest.ts';
 import { indent, record } from '../terminal/layout.ts';
 import { oneLine } from '../terminal/output.ts';
 import type { Call, Handling } from '../verbs/handling.ts';
@@ -8,7 +9,12 @@ const LONGEST_LISTED_CALL = 2_000;
 /** The arguments are JSON, so that `"20"` and `20`, or a line break and a second argument, cannot be confused. */
 function describe(item: QueueItem, longestCall = Infinity): string {
   const { id, kind, summary, args, observed, approvers, ...rest } = item;
-  const { ruling, objections, dissent, ...details } = (item.details ?? {}) as Partial<Opinion>;
+  const { ruling, objections, dissent, backtest, heldOut, ...details } = (item.details ?? {}) as Partial<
+    Opinion & Record<'backtest' | 'heldOut', Backtest>
+  >;
+  const scores = Object.entries({ 'on held-out runs': heldOut, 'on all history': backtest }).map(
+    ([title, score]) => (score ? `\n${title}\n${indent(describeBacktest(score))}` : ''),
+  );
   const opinion = [
     ...(ruling ? [`ruling: ${ruling}`] : []),
     ...(objections ?? []).map((text) => `objection: ${text}`),
@@ -23,7 +29,7 @@ function describe(item: QueueItem, longestCall = Infinity): string {
   const call = args ? `\narguments ${JSON.stringify(args, null, 2).split('\n').map(oneLine).join('\n')}` : '';
   const shown =
     call.length > longestCall ? `\narguments are too long to list: see \`charter show ${id}\`` : call;
-  return `${oneLine(`${id}  ${kind}: ${summary}`)}\n${indent(fields + opinion.join('') + shown)}`;
+  return `${oneLine(`${id}  ${kind}: ${summary}`)}\n${indent(fields + opinion.join('') + scores.join('') + shown)}`;
 }
 
 export const queue: Handling<'queue'> = {
@@ -39,6 +45,12 @@ const settlement = {
   subject: async ({ input, client }: Call<'approve' | 'reject'>): Promise<string> =>
     describe(await client.show({ id: input.id })),
   render: ({ id, state, about }: Settlement): string => oneLine(`${state} ${id}, about ${about}`),
+  advice: ({ id, version, patch }: Settlement): string | undefined =>
+    patch
+      ? `Nothing has changed yet. In the charter folder, run \`charter patch ${id} | patch -p1\`, and commit.`
+      : version
+        ? `It holds from now on, as version ${version}. \`charter pull\` writes it into your folder.`
+        : undefined,
 };
 
 export const approve: Handling<'approve'> = settlement;

@@ -6,6 +6,7 @@ export const SERVICES = {
   'decision-queue': async () => (await import('@charter/decision-queue')).DecisionQueueModule,
   dialectic: async () => (await import('@charter/dialectic')).DialecticModule,
   memory: async () => (await import('@charter/memory')).MemoryModule,
+  'post-mortem': async () => (await import('@charter/post-mortem')).PostMortemModule,
   gateway: async () => (await import('@charter/gateway')).GatewayModule,
 } satisfies Record<string, () => Promise<Type>>;
 

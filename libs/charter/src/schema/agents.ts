@@ -42,6 +42,7 @@ const rule = z.strictObject({
 
 const agent = z.strictObject({
   domain: name.optional(),
+  tier: z.enum(['maker', 'manager']).optional().describe('A manager may review heuristics that only tighten'),
   skills: z.array(name).default([]),
   spawnable_by: z
     .array(text)

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { agents } from './agents.ts';
 import { identityKeys } from './identity.ts';
 import { judgmentKeys } from './judgment.ts';
+import { learningKeys } from './learning.ts';
 import { models } from './models.ts';
 import { runtimeKeys } from './runtime.ts';
 import { duration, name, table, text } from './values.ts';
@@ -35,6 +36,7 @@ export const charterSchema = z.strictObject({
   feed: z.array(text).optional().describe('Workspaces whose facts a cluster publishes to JetStream'),
   models,
   ...judgmentKeys,
+  ...learningKeys,
   prompt: prompt.nullish(),
   integrations: integrations.describe('Shared by every workspace'),
   agents: agents.describe('For a charter with no workspaces'),

@@ -1,4 +1,5 @@
 import type { Approvers } from '../caller.ts';
+import type { CharterChange, ExperimentTerms } from './learning.ts';
 
 /** An MCP server's tools, as digests of their definitions by name. `server` names one server of one integration. */
 export interface ToolPins {
@@ -17,6 +18,10 @@ export interface SigningKey {
 /** What accepting each kind of proposal would change. */
 export interface ProposedChanges {
   tools: ToolPins;
+  charter: CharterChange;
+  experiment: ExperimentTerms;
+  /** A finding. Accepting it changes nothing. */
+  advice: Record<never, never>;
 }
 
 export type Proposal = {

@@ -4,6 +4,7 @@ import { CHALLENGE_VERSIONS, type ChallengeContent, type ChallengeFacts } from '
 import { CONTROL_VERSIONS, type ControlContent, type ControlFacts } from './control.ts';
 import { DELIBERATION_VERSIONS, type DeliberationContent, type DeliberationFacts } from './deliberations.ts';
 import { ERASURE_VERSIONS, type ErasureFacts } from './erasure.ts';
+import { LEARNING_VERSIONS, type LearningContent, type LearningFacts } from './learning.ts';
 import { LIMIT_VERSIONS, type LimitFacts } from './limits.ts';
 import { MEMORY_VERSIONS, type MemoryContent, type MemoryFacts } from './memory.ts';
 import { NOTICE_VERSIONS, type NoticeFacts } from './notices.ts';
@@ -23,6 +24,7 @@ export interface Facts
     SignalFacts,
     WorkFacts,
     MemoryFacts,
+    LearningFacts,
     ReasoningFacts,
     ChallengeFacts,
     DeliberationFacts,
@@ -36,6 +38,7 @@ export interface Contents
     SignalContent,
     WorkContent,
     MemoryContent,
+    LearningContent,
     ReasoningContent,
     ChallengeContent,
     DeliberationContent,
@@ -54,6 +57,7 @@ export const EVENT_VERSIONS: Record<EventType, number> = {
   ...SIGNAL_VERSIONS,
   ...WORK_VERSIONS,
   ...MEMORY_VERSIONS,
+  ...LEARNING_VERSIONS,
   ...CHALLENGE_VERSIONS,
   ...DELIBERATION_VERSIONS,
   ...AMENDMENT_VERSIONS,

@@ -26,6 +26,7 @@ export const apply = verb({
   input: z.strictObject({
     files,
     commit: z.string().max(100).optional().describe('Its Git commit'),
+    undo: z.array(id).max(100).optional().describe('An accepted proposal that this folder drops on purpose'),
     waive: z
       .string()
       .trim()

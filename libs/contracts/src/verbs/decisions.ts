@@ -78,6 +78,8 @@ const settlement = {
     id: z.string(),
     state: z.enum(['approved', 'rejected', 'counted']).describe('`counted` if a quorum needs more approvals'),
     about: z.string(),
+    version: z.number().optional().describe('The version of the charter that it made'),
+    patch: z.string().optional().describe('Under `review: git`: the change to commit'),
   }),
 } as const;
 export type Settlement = z.output<typeof settlement.output>;

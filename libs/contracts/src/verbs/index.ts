@@ -14,3 +14,4 @@ export * from './console.ts';
 export * from './judgment.ts';
 export { brief, done, expected, outcome, prioritise, signal, signals, suggest, work } from './work.ts';
 export * from './reasoning.ts';
+export * from './learning.ts';

@@ -21,7 +21,7 @@ export const LONGEST_TESTING = 60 * MINUTE;
 const NAMED_CASES = 20;
 
 /** What only an executive may change, and only past the tests. */
-function entrenched({ constitution: { values, domains }, models }: Charter): unknown {
+export function entrenched({ constitution: { values, domains }, models }: Charter): unknown {
   return [values?.text, mapTable(domains, ({ text }) => text), models];
 }
 

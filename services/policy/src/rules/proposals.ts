@@ -1,19 +1,8 @@
 import { hash } from 'node:crypto';
-import type { Control, OpenProposal } from '@charter/authority';
+import type { Control } from '@charter/authority';
 import { own } from '@charter/charter';
-import {
-  attribute,
-  byService,
-  ORG,
-  Problem,
-  type Attribution,
-  type Draft,
-  type SettleRequest,
-  type ToolReport,
-} from '@charter/contracts';
+import { byService, type Draft, type ToolReport } from '@charter/contracts';
 import { DEFAULT_APPROVERS } from '@charter/permissions';
-import { alreadySettled, refusalOf } from './approvals.ts';
-import type { Decided } from './calls.ts';
 
 /** The same change always has the same id, so proposing it again adds nothing. */
 export function proposalId(...change: unknown[]): string {
@@ -51,33 +40,4 @@ export function decideToolReport(
   const details = { tools: unseen.map(([, { definition }]) => definition) };
   const facts = { id, kind: 'tools' as const, summary, approvers: [[...DEFAULT_APPROVERS]], change };
   return [...drafts, { type: 'proposal.made', by, facts, content: { details } }];
-}
-
-function effectsOf(proposal: OpenProposal, by: Attribution): Draft[] {
-  switch (proposal.kind) {
-    case 'tools':
-      return [{ type: 'tools.pinned', by, causes: [proposal.id], facts: proposal.change }];
-  }
-}
-
-export function decideProposal(control: Control, request: SettleRequest): Decided<string | Problem> {
-  const { caller, id, approve } = request;
-  const proposal = control.proposals.get(id);
-  if (!proposal || ![ORG, caller.workspace].includes(proposal.workspace))
-    return { drafts: [], reply: alreadySettled(id) };
-  const by = attribute(caller, proposal.workspace);
-  const reason = refusalOf(request, proposal.approvers);
-  if (reason)
-    return {
-      drafts: [{ type: 'proposal.refused', by, facts: { id, reason } }],
-      reply: new Problem('forbidden', reason),
-    };
-  const content = request.reason === undefined ? undefined : { reason: request.reason };
-  const settled: Draft = {
-    type: 'proposal.settled',
-    by,
-    content,
-    facts: { id, state: approve ? 'accepted' : 'rejected' },
-  };
-  return { drafts: [settled, ...(approve ? effectsOf(proposal, by) : [])], reply: id };
 }
