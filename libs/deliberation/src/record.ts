@@ -33,6 +33,11 @@ export function evolveProceedings(state: Proceedings, event: Event): Proceedings
   }
 }
 
+/** Neither a model nor a person has anything left to do for it. */
+export function isOver({ concluded, decided }: Proceedings): boolean {
+  return !!concluded && (concluded.facts.finding !== 'escalated' || !!decided);
+}
+
 /** Approving sides with the first party, and rejecting with the second. */
 export function decideDispute(
   { concluded, decided }: Proceedings,

@@ -48,7 +48,7 @@ export async function runTests(bench: Bench, { charter, tests }: Trial): Promise
   return results;
 }
 
-/** The baseline: the same rules and models with no values, heuristics, souls or skills, and so none to cite. */
+/** The baseline: the same rules and models without the folder's values, heuristics, souls or skills to cite. */
 export function withoutConstitution({ charter, tests }: Trial): Trial {
   return {
     charter: { ...charter, constitution: parseConstitution({}, {}).constitution },

@@ -9,22 +9,27 @@ import {
   newId,
   newIdUnder,
   Problem,
+  rootOf,
   verbs,
   type Caller,
   type DeliberationView,
   type Facts,
 } from '@charter/contracts';
-import { decideDispute, partiesOf, viewOf } from '@charter/deliberation';
+import { decideDispute, isOver, partiesOf, viewOf } from '@charter/deliberation';
 import { Lifecycle } from '@charter/hosting';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
 import { Charters, type Applied } from './charters.ts';
 import { Minutes } from './minutes.ts';
 
 const LONGEST_PAUSE = 500;
+const OPEN_PER_ROOT = 8;
 
 /** Takes the plans and disputes that people and agents put up, and shows how any deliberation stands. */
 @Injectable()
 export class Questions implements OnModuleInit {
+  /** What each root session's agents have put up at this replica, and may not be over. */
+  private readonly asked = new LRUCache<string, Set<string>>({ max: 10_000, memoMethod: () => new Set() });
   private draining = false;
 
   constructor(
@@ -87,13 +92,31 @@ export class Questions implements OnModuleInit {
       throw new Problem('forbidden', 'An auditor can read deliberations, but cannot start one.');
     const session = caller.kind === 'session' ? caller.session : undefined;
     const id = session ? newIdUnder(session, 'dlb') : newId('dlb');
+    if (session) await this.admit(id);
     const deadline = Date.now() + charter.dialectic.deadline;
     const facts = { ...subject, id, session, grounds: [], charter: version, charterAt: revision, deadline };
-    await this.minutes.record(
-      { type: 'deliberation.opened', by: attribute(caller), facts, content: { matter: { question } } },
-      ({ opened }) => !opened,
-    );
+    await this.minutes
+      .record(
+        { type: 'deliberation.opened', by: attribute(caller), facts, content: { matter: { question } } },
+        ({ opened }) => !opened,
+      )
+      .catch((error: unknown) => {
+        this.asked.get(rootOf(id))?.delete(id);
+        throw error;
+      });
     return this.show(caller, id, wait);
+  }
+
+  /** An agent in a loop must crowd out neither the challenges nor an executive's queue. */
+  private async admit(id: string): Promise<void> {
+    const open = this.asked.memo(rootOf(id));
+    for (const earlier of [...open]) if (isOver(await this.minutes.read(earlier))) open.delete(earlier);
+    if (open.size >= OPEN_PER_ROOT)
+      throw new Problem(
+        'too-many',
+        `${OPEN_PER_ROOT} plans and disputes from this session are still open. Wait for those.`,
+      );
+    open.add(id);
   }
 
   /** The work may be another replica's, so waiting looks at the log. */

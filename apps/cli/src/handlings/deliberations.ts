@@ -46,8 +46,14 @@ const EXITS: Partial<Record<DeliberationView['finding'], number>> = {
   failed: EXIT.failed,
 };
 
-const shown = { render, advice: ({ id, finding }: DeliberationView) => ADVICE[finding]?.(id) };
-const asked = { ...shown, exitCode: ({ finding }: DeliberationView) => EXITS[finding] ?? EXIT.needsApproval };
+const shown = {
+  render,
+  advice: ({ id, finding }: DeliberationView): string | undefined => ADVICE[finding]?.(id),
+};
+const asked = {
+  ...shown,
+  exitCode: ({ finding }: DeliberationView): number => EXITS[finding] ?? EXIT.needsApproval,
+};
 
 export const deliberation: Handling<'deliberation'> = shown;
 export const deliberate: Handling<'deliberate'> = asked;

@@ -1,4 +1,5 @@
 import { withFolder } from '../local/commands.ts';
+import { note } from '../terminal/output.ts';
 import type { Call, Handling } from '../verbs/handling.ts';
 
 function folderOf({ command }: Call<'apply' | 'pull'>): string {
@@ -13,6 +14,13 @@ export const apply: Handling<'apply'> = {
     const { version, files } = await call.client.pull();
     const { differences } = await import('../local/differences.ts');
     return `${folderOf(call)}, against version ${version}:\n\n${differences(files, call.input.files) || 'No change.'}`;
+  },
+  async send({ client, input }) {
+    const slow = setTimeout(
+      () => note('Waiting. A change of VALUES or models must pass its tests first.'),
+      5_000,
+    );
+    return client.apply(input).finally(() => clearTimeout(slow));
   },
   render: ({ version, changed, commit, tests }) =>
     changed

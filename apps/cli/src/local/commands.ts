@@ -38,7 +38,7 @@ export function addLocalCommands(program: Command): void {
       'Also run with this model of the same provider. Repeatable',
       (model, all: string[] = []) => [...all, model],
     )
-    .option('--baseline', 'Also run with no values, heuristics, souls or skills')
+    .option('--baseline', 'Also run without the values, heuristics, souls and skills in the folder')
     .option('--junit <file>', 'Write the results as JUnit XML')
     .option('--json', 'Print the result as JSON')
     .action(async (dir: string, options) => {

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import type { Caller } from '../caller.ts';
+import { rootOf } from '../ids.ts';
 import { LIMITS } from '../limits.ts';
 import { id, moment, name, prose, time, verb } from './verb.ts';
 
@@ -50,6 +52,7 @@ const hearing = {
   service: 'dialectic',
   callers: ['member', 'session'],
   output: deliberationView,
+  route: ({ caller }: { caller: Caller }) => (caller.kind === 'session' ? rootOf(caller.session) : ''),
   timeout: ({ input }: { input: { wait: number } }) => (input.wait + 30) * 1000,
 } as const;
 
