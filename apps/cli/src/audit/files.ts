@@ -6,7 +6,7 @@ import { EXIT, Failure } from '../exit.ts';
 const PIECE = 256 * 1024;
 
 /** A file's text, in pieces. A Windows shell saves what it redirects as UTF-16. */
-export async function* textOf(path: string): AsyncGenerator<string> {
+async function* textOf(path: string): AsyncGenerator<string> {
   let decoder: InstanceType<typeof TextDecoder> | undefined;
   try {
     for await (const bytes of createReadStream(path, { highWaterMark: PIECE }) as AsyncIterable<Buffer>) {
@@ -18,14 +18,20 @@ export async function* textOf(path: string): AsyncGenerator<string> {
   }
 }
 
-export async function openingOf(path: string): Promise<string> {
-  for await (const piece of textOf(path)) return piece;
-  return '';
+/** Opens the file once, so that it may be a pipe. `pieces` begins with the opening. */
+export async function peek(path: string): Promise<{ opening: string; pieces: AsyncIterable<string> }> {
+  const rest = textOf(path);
+  const opening = ((await rest.next()).value as string | undefined) ?? '';
+  async function* pieces(): AsyncGenerator<string> {
+    yield opening;
+    yield* rest;
+  }
+  return { opening, pieces: pieces() };
 }
 
 export async function readKeys(path: string): Promise<KeyObject[]> {
   // `audit key --json` holds the same blocks, with their line breaks escaped.
-  const blocks = (await openingOf(path)).replaceAll('\\n', '\n').match(PEM) ?? [];
+  const blocks = (await peek(path)).opening.replaceAll('\\n', '\n').match(PEM) ?? [];
   try {
     const keys = blocks.map((block) => createPublicKey(block));
     if (keys.length > 0 && keys.every((key) => key.asymmetricKeyType === 'ed25519')) return keys;

@@ -13,7 +13,7 @@ import {
 import { EXIT, Failure } from '../exit.ts';
 import { record } from '../terminal/layout.ts';
 import { oneLine, print, printJson } from '../terminal/output.ts';
-import { openingOf, readCheckpoint, readKeys, textOf } from './files.ts';
+import { peek, readCheckpoint, readKeys } from './files.ts';
 
 export interface VerifyOptions {
   key: string;
@@ -70,8 +70,8 @@ function describeReceipt({ receipt, sessions, grant, checkpoint, ...rest }: Prov
   return `Verified the receipt of ${oneLine(receipt)}.\n${fields}\n${describeCheckpoint({ checkpoint })}`;
 }
 
-async function documentIn<Document>(file: string): Promise<Document> {
-  const whole = await text(textOf(file));
+async function documentIn<Document>(file: string, pieces: AsyncIterable<string>): Promise<Document> {
+  const whole = await text(pieces);
   try {
     return JSON.parse(whole) as Document;
   } catch (error) {
@@ -92,14 +92,16 @@ function show<Summary>(
 export async function verify(file: string, { key, checkpoint, json }: VerifyOptions): Promise<number> {
   const earlier = checkpoint === undefined ? undefined : (await readCheckpoint(checkpoint)).signed;
   const trust: Trust = { keys: await readKeys(key), earlier };
+  const { opening, pieces } = await peek(file);
   // An export with every event removed is only its last line, which must not pass for a checkpoint file.
-  const kind = /^\s*\{\s*"(receipt|size)"/.exec(await openingOf(file))?.[1];
-  if (!kind) return show(await verifyExport(textOf(file), trust), describeExport, json);
-  if (kind === 'size') return show(verifyCheckpoint(await documentIn(file), trust), describeCheckpoint, json);
+  const kind = /^\s*\{\s*"(receipt|size)"/.exec(opening)?.[1];
+  if (!kind) return show(await verifyExport(pieces, trust), describeExport, json);
+  if (kind === 'size')
+    return show(verifyCheckpoint(await documentIn(file, pieces), trust), describeCheckpoint, json);
   if (earlier)
     throw new Failure(
       'A receipt cannot be compared with an earlier checkpoint. Give it as --checkpoint when you verify a later export.',
       EXIT.usage,
     );
-  return show(verifyReceipt(await documentIn(file), trust), describeReceipt, json);
+  return show(verifyReceipt(await documentIn(file, pieces), trust), describeReceipt, json);
 }
