@@ -90,6 +90,15 @@ describe('injection at spawn', () => {
     expect(await read(await clerk.spawn('poet', { permissions: ['crm:read:orders/7'] }))).toBe('done');
   });
 
+  test('an agent cannot shed its rules by leaving charter.yaml while its folder stays', async () => {
+    const charter = shop(it.crm.url).replace('      reader:', '      browser:');
+    const { status, body } = await it.system.apply({
+      'charter.yaml': charter,
+      'agents/reader/SOUL.md': 'I read.',
+    });
+    expect([status, body.detail]).toEqual([409, expect.stringContaining('Remove agents/reader too')]);
+  });
+
   test('MCP, `spawn --` and `charter prompt` give the same text', async () => {
     await apply();
     const clerk = await it.system.spawn('clerk', { task: 'Sum up', skills: ['refunds'] });

@@ -61,6 +61,8 @@ export interface Agent {
   budget?: number;
   /** Left out, the agent has no profile: spawned by a session, it has no ceiling of its own. */
   rules?: Rule[];
+  /** It has a folder under agents/, and no entry in charter.yaml. */
+  unlisted?: true;
 }
 
 export interface Integration {

@@ -31,7 +31,8 @@ export function addPersonas(workspaces: Workspaces, files: Files): void {
   const declared = agentsOf(workspaces);
   for (const name of [...foldersOf(files, 'agents').keys()].sort()) {
     if (declared.includes(name)) continue;
-    for (const { agents } of Object.values(workspaces)) agents[name] = { skills: [], spawnableBy: [] };
+    for (const { agents } of Object.values(workspaces))
+      agents[name] = { skills: [], spawnableBy: [], unlisted: true };
   }
 }
 

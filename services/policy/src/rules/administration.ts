@@ -63,9 +63,23 @@ function keepingAnExecutive(control: Control, draft: Draft, now: number, remedy:
   throw new Problem('conflict', `That would leave no executive with a token. ${remedy}`);
 }
 
+/** Taking out an agent's entry is meant to stop it. With its folder left, it would go on with no ceiling. */
+function checkRemovals({ charter: before }: Control, after: Charter): void {
+  for (const [workspace, { agents }] of Object.entries(before.workspaces)) {
+    const kept = own(after.workspaces, workspace)?.agents ?? {};
+    const name = Object.keys(agents).find((each) => agents[each]?.rules && own(kept, each)?.unlisted);
+    if (name === undefined) continue;
+    throw new Problem(
+      'conflict',
+      `${name} has lost its entry but still has a folder, so it would go on without its rules. Remove agents/${name} too, or keep an entry for it.`,
+    );
+  }
+}
+
 export function decideApply(control: Control, caller: Caller, folder: CheckedFolder, now: number): Draft[] {
   checkMayApply(control, caller);
   if (control.versions.at(-1)?.hash === folder.hash) return [];
+  checkRemovals(control, folder.charter);
   return keepingAnExecutive(
     control,
     applied(control, attribute(caller, ORG), folder),
