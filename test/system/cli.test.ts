@@ -198,7 +198,7 @@ describe('spawn -- COMMAND', () => {
   test('gives the program its session and nothing else of ours, then ends the session', async () => {
     const script = 'env | grep ^CHARTER_ | cut -d= -f1 | sort; charter status --json >&2; exit 7';
     const ran = await system.cli([...run, 'sh', '-c', script], { env: { CHARTER_SECRET_CRM: 'hush' } });
-    expect(ran).toMatchObject({ code: 7, stdout: 'CHARTER_TOKEN\nCHARTER_URL\n' });
+    expect(ran).toMatchObject({ code: 7, stdout: 'CHARTER_PROMPT_FILE\nCHARTER_TOKEN\nCHARTER_URL\n' });
     expect(await latest()).toMatchObject({ id: JSON.parse(ran.stderr).session, state: 'ended' });
   });
 
