@@ -67,9 +67,13 @@ export async function scoreParts(measure, questions, scorers) {
     const asked = questions.filter((one) => one.tuning === tuning);
     const row = { measure, part, questions: String(asked.length) };
     for (const [name, score] of Object.entries(scorers)) {
-      let sum = 0;
-      for (const question of asked) sum += await score(question);
-      row[`${name} %`] = (100 * sum) / asked.length;
+      let [sum, total] = [0, 0];
+      for (const question of asked) {
+        const { weight = 1 } = question;
+        sum += weight * (await score(question));
+        total += weight;
+      }
+      row[`${name} %`] = (100 * sum) / total;
     }
     if (asked.length > 0) rows.push(row);
   }

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { succeeded } from '../support/client.ts';
 import { startUpstream } from '../support/upstream.ts';
@@ -39,6 +40,12 @@ function baseline(tools, past = []) {
   return ({ query, tool }) => search(query, TOP).some((at) => names[at] === tool);
 }
 
+/** Setting ten queries of each tool aside leaves mostly the large tools'. This gives each its share of `all` again. */
+function weighted(some, all) {
+  const [left, before] = [some, all].map((queries) => Map.groupBy(queries, ({ tool }) => tool));
+  return some.map((one) => ({ ...one, weight: before.get(one.tool).length / left.get(one.tool).length }));
+}
+
 export async function run({ data, quick, report, cleanUp }) {
   if (!data) return needsData('find');
   const { tools, queries } = readToolE(data);
@@ -53,19 +60,31 @@ export async function run({ data, quick, report, cleanUp }) {
       Charter: async ({ query, tool }) => (await find(owner, query)).includes(`t:${nameOf(tool)}`),
     });
 
-  const owner = await start();
-  const rows = await measure('No model', owner, queries);
+  const rows = await measure('No model', await start(), queries);
 
-  const past = [...Map.groupBy(queries, ({ tool }) => tool).values()].flatMap((all) =>
-    all.slice(0, PAST_USES),
+  // The file keeps similar queries together, so a tool's first ten say less about its others than any ten do.
+  const shuffled = queries.toSorted((one, other) =>
+    hash('md5', one.query) < hash('md5', other.query) ? -1 : 1,
   );
-  const session = await owner.spawn('seeker');
-  for (const { query, tool } of past) {
-    await find(session, query);
-    succeeded(await session.do(`t:${nameOf(tool)}`));
+  for (const [which, order] of Object.entries({
+    'drawn at random': shuffled,
+    'the first in the file': queries,
+  })) {
+    const past = [...Map.groupBy(order, ({ tool }) => tool).values()].flatMap((all) =>
+      all.slice(0, PAST_USES),
+    );
+    const owner = await start();
+    const session = await owner.spawn('seeker');
+    for (const { query, tool } of past) {
+      await find(session, query);
+      succeeded(await session.do(`t:${nameOf(tool)}`));
+    }
+    const said = new Set(past.map(({ query }) => query));
+    const others = queries.filter(({ query }) => !said.has(query));
+    rows.push(...(await measure(`After ${PAST_USES} past uses, ${which}`, owner, others, past)));
+    if (order === shuffled)
+      rows.push(...(await measure('The same, weighted', owner, weighted(others, queries), past)));
   }
-  const others = [...new Set(queries).difference(new Set(past))];
-  rows.push(...(await measure(`After ${PAST_USES} past uses`, owner, others, past)));
 
   // Otherwise the model's own speed would decide which queries fall back to words alone.
   for (const { query } of sample(queries)) await embed(query);

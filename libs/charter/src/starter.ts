@@ -34,6 +34,8 @@ agents:
       # Reading needs nobody, and may be passed on to a session that this one spawns.
       - { allow: "notes:list:*", mode: auto, delegatable: true }
       - { allow: "notes:read:*", mode: auto, delegatable: true }
+      # What it may "charter remember" and "charter recall".
+      - { allow: "memory:*:project/*", mode: auto }
       # Each write waits in "charter queue" for a manager or an executive.
       - { allow: "notes:write:*", mode: approve }
       # A deny always wins. Nobody can approve a way round it.

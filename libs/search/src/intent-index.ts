@@ -1,15 +1,20 @@
 import { Leaders } from './leaders.ts';
+import { featuresOf, Regression, type Example } from './regression.ts';
 import { queryOf, termsOf, type Query } from './terms.ts';
 import { TextIndex, type Tuning } from './text-index.ts';
 
 const TUNING: Tuning = { saturation: 2, lengthPenalty: 0.5 };
 /** The best few matches lend to the entries that resemble them, as one of those is often what was meant. */
 const FEEDBACK = { leaders: 3, terms: 100, own: 0.3 };
+/** In examples. */
+const DESCRIPTION_WORTH = 2;
 
 /** Entries that each have a description, and examples of what people said when they wanted it. */
 export class IntentIndex {
   private readonly index = new TextIndex();
   private readonly terms: string[][] = [];
+  private readonly examples: Example[][] = [];
+  private regression: Regression | undefined;
 
   /** Replaces whatever the slot held. */
   set(slot: number, description: string, examples: readonly string[]): void {
@@ -17,10 +22,22 @@ export class IntentIndex {
     if (previous) this.index.remove(slot, previous);
     const terms = [...termsOf(description), ...examples.flatMap((example) => [...queryOf(example).keys()])];
     this.index.add(slot, (this.terms[slot] = terms.sort()));
+    this.examples[slot] = [description, ...examples].map((text, at) => {
+      return { slot, features: featuresOf(text), worth: at === 0 ? DESCRIPTION_WORTH : 1 };
+    });
+    this.regression = undefined;
   }
 
   /** For each slot, with 0 where nothing matches. */
   score(intent: string): Float32Array {
+    const matches = this.matchWithFeedback(intent);
+    if (this.examples.every(({ length }) => length === 1)) return matches;
+    const learnt = (this.regression ??= new Regression(this.examples.flat(), matches.length)).score(intent);
+    const scale = matches.reduce((a, b) => Math.max(a, b)) / learnt.reduce((a, b) => Math.max(a, b), 1e-9);
+    return matches.map((score, slot) => score && score + Math.max(-score / 2, scale * learnt[slot]!));
+  }
+
+  private matchWithFeedback(intent: string): Float32Array {
     const direct = this.match(queryOf(intent));
     const leaders = new Leaders<number>(FEEDBACK.leaders);
     direct.forEach((score, slot) => leaders.offer(slot, score));

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { Leaders, queryOf, ranker, termsOf, TextIndex } from './index.ts';
+import { IntentIndex, Leaders, queryOf, ranker, termsOf, TextIndex } from './index.ts';
 
 const TEXTS = [
   'Deploy target is Vercel',
@@ -87,4 +87,19 @@ test('the leaders are the head of a stable sort', async () => {
     }),
     { seed: 3 },
   );
+});
+
+test('examples teach an entry new words, in any order, and lend nothing to one that does not match', () => {
+  const scoresWith = (examples) => {
+    const index = new IntentIndex();
+    index.set(0, 'Print a label', examples);
+    index.set(1, 'Weigh a parcel', ['how heavy is this parcel']);
+    index.set(2, 'Refund an order', []);
+    return [...index.score('get the parcel ready for the courier')];
+  };
+  const examples = ['ready for the courier', 'sticker for a parcel'];
+  const [label, weigh, refund] = scoresWith(examples);
+  expect(scoresWith([])[0]).toBe(0);
+  expect([label > weigh, weigh > 0, refund]).toEqual([true, true, 0]);
+  expect(scoresWith(examples.toReversed())).toEqual(closeTo([label, weigh, refund]));
 });

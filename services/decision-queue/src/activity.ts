@@ -1,5 +1,6 @@
 import { Bus } from '@charter/bus';
 import {
+  momentOf,
   asKind,
   isWaitOver,
   sessionStreamOf,
@@ -15,7 +16,7 @@ import { ReadModels, type Row } from '@charter/read-models';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Keeper } from './keeper.ts';
 import { Records } from './records.ts';
-import { iso, momentOf, newestFirst, pageOf } from './rules/paging.ts';
+import { iso, newestFirst, pageOf } from './rules/paging.ts';
 
 export function describeAction(row: Row<'Action'>): RecordedAction {
   const { id, action, permission, session, agent, owner } = row;

@@ -1,11 +1,11 @@
 import { Bus } from '@charter/bus';
-import { kindOf, verbs, type OutputOf, type RequestOf } from '@charter/contracts';
+import { momentOf, kindOf, verbs, type OutputOf, type RequestOf } from '@charter/contracts';
 import { ReadModels, type Row } from '@charter/read-models';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Keeper } from './keeper.ts';
 import { Queue } from './queue.ts';
 import { Reasoning } from './reasoning.ts';
-import { iso, momentOf, newestFirst, pageOf } from './rules/paging.ts';
+import { iso, newestFirst, pageOf } from './rules/paging.ts';
 
 type Done = OutputOf<typeof verbs.done>;
 type Expected = OutputOf<typeof verbs.expected>;

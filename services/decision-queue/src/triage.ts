@@ -1,9 +1,9 @@
 import { Bus } from '@charter/bus';
-import { verbs, type OutputOf, type RequestOf } from '@charter/contracts';
+import { momentOf, verbs, type OutputOf, type RequestOf } from '@charter/contracts';
 import { ReadModels } from '@charter/read-models';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Keeper } from './keeper.ts';
-import { iso, momentOf } from './rules/paging.ts';
+import { iso } from './rules/paging.ts';
 import { countGrounds, countRoutes } from './rules/triage.ts';
 
 const LISTED_MISSES = 100;

@@ -30,8 +30,6 @@ export function pageOf<Item extends Timed>(rows: Item[], limit: number): { rows:
   return { rows: rows.slice(0, limit), next: last && `${last.at}.${last.id}` };
 }
 
-export { momentOf } from '@charter/contracts';
-
 /** Reads a date, a full ISO time, or a length of time from now such as `14d`. It must be in the future. */
 export function dateOf(text: string, now: number): number {
   const moment = momentOf(text, now);
