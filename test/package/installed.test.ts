@@ -62,6 +62,10 @@ test('init never overwrites', () => {
   expect(run(bin, ['check']).status).toBe(0);
 });
 
+test('the worked example is in the package, and is a sound charter', () => {
+  expect(run(bin, ['check', 'node_modules/agent-charter/examples/pull-request-review']).status).toBe(0);
+});
+
 test('the exported client runs, and its types stand alone', () => {
   writeFileSync(
     join(home, 'use.ts'),
@@ -70,8 +74,8 @@ test('the exported client runs, and its types stand alone', () => {
      const { decision } = await client.can({ permission: 'notes:write:x', agent: 'assistant' });
      const known: 'auto' | 'approve' | 'deny' = decision;
      console.log(known, (await client.agents()).items[0]?.name);
-     // @ts-expect-error A task is required.
-     void (() => client.spawn({ agent: 'assistant' }));`,
+     // @ts-expect-error An agent is required.
+     void (() => client.spawn({ task: 'Try it' }));`,
   );
   const tsc = [resolve('node_modules/typescript/bin/tsc'), '--strict', '--module', 'nodenext', 'use.ts'];
   expect(run(process.execPath, tsc)).toMatchObject({ stdout: '', status: 0 });

@@ -1,6 +1,9 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 // eslint-disable-next-line @nx/enforce-module-boundaries
 import { newSha } from '../../libs/connectors/testing/github.ts';
+import { ERAS, overHttp } from '../support/mcp.ts';
 import { eventually, succeeded } from '../support/system.ts';
 import { hooksOf } from '../support/webhooks.ts';
 import { charterFor, useOperations } from './operations.ts';
@@ -112,6 +115,13 @@ describe('the authority of work', () => {
     for (const { id } of items) await settle(id);
     expect([(await now(work)).priority, await it.queued(work.id)]).toEqual([95, []]);
     expect((await it.alice.post(`/v1/queue/${moved.proposal}/approve`)).status).toBe(409);
+  });
+
+  test("work that interrupts leaves the queue on a person's outcome, and not on its agent's", async () => {
+    const [one, other] = [await it.open('ask'), await it.open('ask')];
+    succeeded(await it.alice.post('/v1/outcomes', { about: one.id, ok: true }));
+    succeeded(await (await it.take(other)).post('/v1/outcomes', { about: other.id, ok: true }));
+    expect([(await it.queued(one.id)).length, (await it.queued(other.id)).length]).toEqual([0, 1]);
   });
 
   test('act, inform and within_current_policy: it acts, is listed, and moves within bounds', async () => {
@@ -371,4 +381,29 @@ describe('sources', () => {
     await settle((await it.queued(held.id))[0].id);
     expect((await now(held)).state).toBe('open');
   });
+});
+
+test('a session has the same verbs as MCP tools', async () => {
+  const work = await it.open('act');
+  const client = await overHttp(ERAS[0], await it.take(work));
+  const calls = {
+    ...{ outcome: { about: work.id, ok: true }, why: { id: work.id }, impact: { id: work.signal } },
+    ...{ work: {}, done: {}, expected: {}, brief: {} },
+  };
+  for (const [name, given] of Object.entries(calls)) {
+    const result = await client.callTool({ name, arguments: given });
+    expect([name, !!result.isError, JSON.stringify(result)]).toEqual([
+      name,
+      false,
+      expect.stringContaining(work.id),
+    ]);
+  }
+  await client.close();
+});
+
+test('guarantee 11: decisions under triggers and broken assumptions are derived again offline', async () => {
+  const { cli, home } = it.system;
+  const [, key] = await Promise.all([cli(['audit', 'export', 'log.jsonl']), cli(['audit', 'key'])]);
+  writeFileSync(join(home, 'key.pub'), key.stdout);
+  expect(await cli(['verify', 'log.jsonl', '--key', 'key.pub'])).toMatchObject({ code: 0 });
 });

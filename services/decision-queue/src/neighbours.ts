@@ -81,11 +81,17 @@ export class Neighbours {
         : kindOf(id) === 'ses'
           ? [id]
           : [];
-    if (sessions.length === 0) return { edges: [] };
-    const { rows, next } = pageOf(
-      await action.findMany(newestFirst({ session: { in: sessions } }, { limit, cursor })),
-      limit,
+    // One query for each reads a page of its index. One for all would sort every action that they have.
+    const pages = await Promise.all(
+      sessions.map((one) =>
+        action.findMany({
+          ...newestFirst({ session: one }, { limit, cursor }),
+          select: { id: true, at: true },
+        }),
+      ),
     );
+    const merged = pages.flat().sort((one, other) => other.at - one.at || (one.id < other.id ? 1 : -1));
+    const { rows, next } = pageOf(merged, limit);
     return {
       edges: rows.map((row) => ({ from: id, type: 'attempted', to: row.id })),
       next: next && `a${next}`,

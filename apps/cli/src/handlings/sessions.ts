@@ -66,9 +66,11 @@ async function runAsSession({ client, input, credentials }: Call<'spawn'>, words
 export const spawn: Handling<'spawn'> = {
   extend: (command) =>
     command
-      .usage('<agent> --task <text> [options] [-- command...]')
+      .usage('<agent> (--task <text> | --work <id>) [options] [-- command...]')
       .argument('[command...]', 'After --, a program to run as the session, which ends with it'),
   async gather(call) {
+    if ((call.input.task ?? call.input.work) === undefined)
+      throw new Failure('Give --task, or --work to take up a work item.', EXIT.usage);
     const words = programOf(call);
     // Otherwise the rest of an unquoted task would be run as a program.
     if (words.length > 0 && process.argv.at(-words.length - 1) !== '--') {

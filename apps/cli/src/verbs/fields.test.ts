@@ -32,7 +32,7 @@ test('a verb’s fields become arguments and typed options', () => {
 });
 
 test.each([
-  ['spawn', ['bot'], 'required option'],
+  ['request', ['a:b:c'], 'required option'],
   ['spawn', ['bot', '--task', 'x', '--budget', ''], 'must be a number'],
   ['spawn', ['bot', '--task', 'x', '--budget', '1', '--budget', '2'], 'only once'],
   ['resolve', ['x'], 'either --done or --not-done'],

@@ -34,7 +34,7 @@ export const record = verb({
   summary: 'Record a fact, assumption, bet, decision or other product of reasoning',
   examples: [
     `charter record bet "We ship in March" --test '{"on":"deploys.failed"}'`,
-    'charter record decision "Freeze the API" --assumes deploys-healthy --expect "No rollbacks" --review 14d',
+    'charter record decision "Freeze the API" --assume deploys-healthy --expect "No rollbacks" --review 14d',
   ],
   method: 'POST',
   path: '/v1/records',

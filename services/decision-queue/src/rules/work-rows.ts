@@ -130,9 +130,11 @@ async function close(event: Event<'work.closed'>, changes: Changes): Promise<voi
   changes.patch('Work', id, { state });
   changes.patch('Node', id, { label: `${work.subject}: ${state}` });
   changes.remove('QueueItem', asKind('hld', id));
-  if (state === 'superseded' || state === 'cancelled') {
+  const dropped = state === 'superseded' || state === 'cancelled';
+  // An agent's word that its work is over must not take that work out of a person's sight.
+  if (dropped || event.actor.startsWith('member:')) changes.remove('QueueItem', asKind('att', id));
+  if (dropped) {
     link(changes, id, { [`${state}-by`]: event.causes ?? event.actor });
-    changes.remove('QueueItem', asKind('att', id));
     changes.remove('Expected', id);
   } else if (session && (JSON.parse(work.authority) as Authority).attention !== 'silent') {
     changes.put('Done', { id, workspace, about: id, at, session });
