@@ -1,10 +1,12 @@
 import { writeFileSync } from 'node:fs';
+import { parse, stringify } from 'yaml';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 // eslint-disable-next-line @nx/enforce-module-boundaries
 import { newSha } from '../../libs/connectors/testing/github.ts';
 import { ERAS, overHttp } from '../support/mcp.ts';
 import { eventually, succeeded } from '../support/system.ts';
+import { exportOf, verifySystem } from '../support/verify.ts';
 import { hooksOf } from '../support/webhooks.ts';
 import { charterFor, useOperations } from './operations.ts';
 
@@ -406,4 +408,21 @@ test('guarantee 11: decisions under triggers and broken assumptions are derived 
   const [, key] = await Promise.all([cli(['audit', 'export', 'log.jsonl']), cli(['audit', 'key'])]);
   writeFileSync(join(home, 'key.pub'), key.stdout);
   expect(await cli(['verify', 'log.jsonl', '--key', 'key.pub'])).toMatchObject({ code: 0 });
+});
+
+test('a signal is erased on request or by retention, and the log of all this work verifies', async () => {
+  const exported = async () => (await Array.fromAsync(exportOf(it.owner))).join('');
+  const send = async (who) => succeeded(await it.hooks.event('ops', 'unheard', { who })).id;
+  const [id] = [await send('Lovelace'), await send('Hopper')];
+  expect((await exported()).includes('Lovelace')).toBe(true);
+  const before = await verifySystem(it.system);
+  expect(before.notDerived.count).toBe(0);
+
+  succeeded(await it.owner.post('/v1/erasures', { id }));
+  expect((await exported()).match(/Lovelace|Hopper/g)).toEqual(['Hopper']);
+  const { files } = succeeded(await it.owner.get('/v1/charter'));
+  const retaining = stringify({ ...parse(files['charter.yaml']), retention: '0.1s' });
+  succeeded(await it.system.apply({ ...files, 'charter.yaml': retaining }));
+  await eventually(async () => expect((await exported()).includes('Hopper')).toBe(false));
+  expect((await verifySystem(it.system, { earlier: before.signed })).erased).toBeGreaterThan(2);
 });
