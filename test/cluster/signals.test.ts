@@ -195,7 +195,9 @@ describe('in a cluster', () => {
   test('a crash between signal and work item neither loses nor doubles the work', async () => {
     const signals = [];
     const send = async () => {
-      const replies = await Promise.all(Array.from({ length: 20 }, () => it.hooks.event('ops', 'observe')));
+      const replies = await Promise.all(
+        Array.from({ length: 20 }, () => it.hooks.event('ops', 'observe', {}, { subject: 'crash' })),
+      );
       signals.push(...replies.map((reply) => succeeded(reply).id));
     };
     await send();
@@ -203,7 +205,7 @@ describe('in a cluster', () => {
     await send();
     await it.system.startService('decision-queue');
     await eventually(async () => {
-      const work = await it.list('work?subject=source:ops');
+      const work = await it.list('work?subject=ops:crash');
       expect(work.map(({ signal }) => signal).sort()).toEqual(signals.toSorted());
     });
     expect((await it.system.records()).filter(({ type }) => type === 'work.opened')).toHaveLength(42);
