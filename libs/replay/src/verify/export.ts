@@ -235,5 +235,5 @@ export async function verifyExport(
     if (rest.length > LONGEST_LINE)
       return { ok: false, reason: 'A line is longer than any that Charter writes.' };
   }
-  return check.take(rest) ?? check.finish();
+  return (rest === '' ? undefined : check.take(rest)) ?? check.finish();
 }
