@@ -6,3 +6,4 @@ export * from './store.ts';
 export * from './decider.ts';
 export * from './streams.ts';
 export * from './record-once.ts';
+export { Leases } from './leases.ts';

@@ -2,14 +2,13 @@ import { Bus } from '@charter/bus';
 import type { Charter } from '@charter/charter';
 import { judgment, ORG, type Event } from '@charter/contracts';
 import { runTests } from '@charter/deliberation';
-import { Journal } from '@charter/event-log';
+import { Journal, Leases } from '@charter/event-log';
 import { Lifecycle } from '@charter/hosting';
 import { Models } from '@charter/models';
 import { Reaction, ReadModels } from '@charter/read-models';
 import { withTraceparent } from '@charter/telemetry';
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Hearings } from './hearings.ts';
-import { Leases } from './leases.ts';
 
 const TYPES = ['action.proposed', 'deliberation.opened', 'amendment.proposed'] as const;
 const AT_ONCE = 64;

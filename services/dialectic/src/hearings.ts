@@ -19,11 +19,10 @@ import {
   type Spoken,
   type Step,
 } from '@charter/deliberation';
-import { Journal } from '@charter/event-log';
+import { Journal, Leases } from '@charter/event-log';
 import { Models } from '@charter/models';
 import { Injectable } from '@nestjs/common';
 import { Charters } from './charters.ts';
-import { Leases } from './leases.ts';
 import { Minutes } from './minutes.ts';
 
 type Opened = Event<'deliberation.opened'>;

@@ -1,4 +1,4 @@
-import { kindOf, type Event } from '@charter/contracts';
+import { kindOf, signalStreamOf, type Event } from '@charter/contracts';
 import { Journal, type Entry } from '@charter/event-log';
 import { ReadModels, type Row } from '@charter/read-models';
 import { Injectable } from '@nestjs/common';
@@ -99,9 +99,19 @@ export class Incidents {
     const account = {
       assumption: recorded?.content?.statement ?? about,
       tests: recorded?.event.facts.tests,
-      evidence,
+      evidence: await Promise.all(evidence.map((id) => this.evidenceOf(id))),
     };
     return { about, basis: 'outcome', records: [about, ...evidence], account, key, deeds: [] };
+  }
+
+  /** A signal, or a record that contradicts the assumption. */
+  private async evidenceOf(id: string): Promise<unknown> {
+    const [entry] = await this.journal.entries(
+      kindOf(id) === 'sig' ? signalStreamOf(id) : streamOf(id),
+      0,
+      1,
+    );
+    return entry?.content ?? id;
   }
 
   private async contextOf({ about, stream, session }: Row<'Judged'>): Promise<Record<string, unknown>> {

@@ -121,7 +121,7 @@ export class Inquiry {
         finding: 'no-rule',
         rootCause: 'No simple condition separates the failures from the successes.',
       };
-    const { match, words, topic, heldOut, confirmed } = found;
+    const { action, match, words, topic, heldOut, confirmed } = found;
     const score = `On held-out runs, ${match} ${describeBacktest(heldOut)}.`;
     if (!confirmed)
       return { finding: 'no-rule', heldOut, rootCause: `The best condition could be chance. ${score}` };
@@ -140,7 +140,11 @@ export class Inquiry {
             effect: 'approve' as const,
           };
     const records = heldOut.failures.examples.map(({ about }) => about);
-    const idea = { lesson: { ...lesson, match }, topic: `${basis} ${topic}`, causes, basis, heldOut };
+    // Once a rule about this action holds, what it still lets through is a new topic.
+    const held = setting.charter.constitution.heuristics.filter((one) =>
+      one.match?.includes(action ?? ''),
+    ).length;
+    const idea = { lesson: { ...lesson, match }, topic: `${basis} ${topic} ${held}`, causes, basis, heldOut };
     return { ...(await this.offer(setting, idea, score)), heldOut, records };
   }
 

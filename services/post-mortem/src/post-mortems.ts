@@ -11,7 +11,7 @@ import {
   type PostMortemReport,
   type PostMortemTrigger,
 } from '@charter/contracts';
-import { Journal, REVISIONS, Snapshots, Streams } from '@charter/event-log';
+import { Journal, Leases, REVISIONS, Snapshots, Streams } from '@charter/event-log';
 import { Lifecycle } from '@charter/hosting';
 import { Reaction, ReadModels } from '@charter/read-models';
 import { withTraceparent } from '@charter/telemetry';
@@ -47,6 +47,7 @@ export class PostMortems implements OnModuleInit, OnApplicationBootstrap {
     private readonly inquiry: Inquiry,
     private readonly proposer: Proposer,
     private readonly tables: Tables,
+    private readonly leases: Leases,
     models: ReadModels,
     snapshots: Snapshots,
     lifecycle: Lifecycle,
@@ -87,8 +88,16 @@ export class PostMortems implements OnModuleInit, OnApplicationBootstrap {
   private async react(event: Trigger): Promise<void> {
     if (event.type === 'outcome.recorded' && event.facts.ok) return;
     const id = `pmt_${derivedFrom(20, event.id)}`;
-    if ((await this.journal.store.read(`postmortem-${id}`, 0, 1)).length > 0) return;
-    await this.hold({ id, workspace: event.workspace, since: event.at, ...this.startOf(event) });
+    const occasion = { id, workspace: event.workspace, since: event.at, ...this.startOf(event) };
+    let held = false;
+    await this.leases.complete({
+      ...{ id, workspace: event.workspace, service: 'post-mortem', stopping: this.tables.stopping },
+      isDone: async () => held || (await this.journal.store.read(`postmortem-${id}`, 0, 1)).length > 0,
+      work: async () => {
+        await this.hold(occasion);
+        held = true;
+      },
+    });
   }
 
   private startOf(event: Trigger): Pick<Occasion, 'trigger' | 'gather'> {

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Bus, LocalBus, NatsAccess } from '@charter/bus';
 import type { NatsBus } from '@charter/bus/nats';
 import { Problem } from '@charter/contracts';
-import { Journal, Snapshots } from '@charter/event-log';
+import { Journal, Leases, Snapshots } from '@charter/event-log';
 import { openEventStore } from '@charter/event-log/stores';
 import { Lifecycle } from '@charter/hosting';
 import { Models } from '@charter/models';
@@ -62,9 +62,12 @@ export async function openPlatform(
   ]);
 
   given.set(Bus, nats ?? new LocalBus());
-  given.set(Journal, new Journal(store, vault.contentKeys(keysDir)));
+  const journal = new Journal(store, vault.contentKeys(keysDir));
+  const snapshots = new StoredSnapshots(readModels);
+  given.set(Journal, journal);
   given.set(ReadModels, readModels);
-  given.set(Snapshots, new StoredSnapshots(readModels));
+  given.set(Snapshots, snapshots);
+  given.set(Leases, new Leases(journal, snapshots, lifecycle.soleSince !== undefined));
   if (services.some((service) => service === 'gateway' || CALLS_MODELS.includes(service))) {
     const gateway = services.includes('gateway');
     // Another service that is not given the vault's key has only what its own environment and folder hold.

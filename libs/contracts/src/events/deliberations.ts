@@ -69,7 +69,7 @@ export interface Conclusion {
   cited: Cited[];
 }
 
-/** One stream for each deliberation, and one for each lease. The dialectic is their only writer. */
+/** One stream for each deliberation, which only the dialectic writes, and one for each lease. */
 export interface DeliberationFacts {
   'deliberation.opened': {
     id: string;

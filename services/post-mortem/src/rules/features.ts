@@ -14,7 +14,7 @@ export interface Feature {
 /** A feature compared with a value. */
 export interface Test {
   feature: Feature;
-  operator: '==' | '>=' | '<=';
+  operator: 'has' | '==' | '>=' | '<=';
   value: Value;
 }
 
@@ -52,7 +52,8 @@ export function featuresOf({ args, agent, observed = {} }: Deed): [Feature, Valu
   return found;
 }
 
-export function passes({ operator, value }: Test, actual: Value | undefined): boolean {
+export function passes({ operator, value }: Test, actual: Value): boolean {
+  if (operator === 'has') return true;
   if (operator === '==') return actual === value;
   return (
     typeof actual === 'number' && (operator === '>=' ? actual >= Number(value) : actual <= Number(value))
@@ -63,7 +64,7 @@ export function passes({ operator, value }: Test, actual: Value | undefined): bo
 export function celOf(action: string | undefined, tests: readonly Test[]): string {
   const parts = tests.flatMap(({ feature, operator, value }) => [
     ...feature.present,
-    `${feature.cel} ${operator} ${JSON.stringify(value)}`,
+    ...(operator === 'has' ? [] : [`${feature.cel} ${operator} ${JSON.stringify(value)}`]),
   ]);
   return [...new Set([...(action ? [`action == ${JSON.stringify(action)}`] : []), ...parts])].join(' && ');
 }
@@ -71,8 +72,10 @@ export function celOf(action: string | undefined, tests: readonly Test[]): strin
 const SAID = { '==': 'is', '>=': 'is at least', '<=': 'is at most' };
 
 export function wordsOf(action: string | undefined, tests: readonly Test[]): string {
-  const clauses = tests.map(
-    ({ feature, operator, value }) => `${feature.words} ${SAID[operator]} ${JSON.stringify(value)}`,
+  const clauses = tests.map(({ feature, operator, value }) =>
+    operator === 'has'
+      ? `${feature.words} is given`
+      : `${feature.words} ${SAID[operator]} ${JSON.stringify(value)}`,
   );
   return [`about to run ${action ?? 'an action'}`, ...clauses].join(' and ');
 }

@@ -34,7 +34,7 @@ function parse(heuristic: Heuristic): Parsed {
     names?.toSorted(),
   );
   const rule = text.split(/\bbecause\b/i)[0]!;
-  const [condition = '', ...instruction] = rule.split(/(?=\b(?:always|never|do not|don['’]t)\b)/i);
+  const [condition = '', ...instruction] = rule.split(/\b(always|never)\b/i);
   const negations = (words: string): number => words.match(NEGATION)?.length ?? 0;
   const about = match
     ? conjunctsOf(match)

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { byService, type Event } from '@charter/contracts';
-import { Journal, Snapshots, Streams } from '@charter/event-log';
-import { Lifecycle } from '@charter/hosting';
-import { Injectable } from '@nestjs/common';
+import type { Journal } from './journal.ts';
+import type { Snapshots } from './snapshots.ts';
+import { Streams } from './streams.ts';
 
 const LASTS = 9_000;
 const RENEW = 3_000;
@@ -14,6 +14,8 @@ type Held = Event<'lease.held'>['facts'];
 export interface Job {
   id: string;
   workspace: string;
+  /** Who is recorded as holding the lease. The dialectic, if left out. */
+  service?: string;
   stopping: AbortSignal;
   isDone(): Promise<boolean>;
   /** It must stop when the signal aborts, since another replica may then take over. */
@@ -21,16 +23,14 @@ export interface Job {
 }
 
 /** Keeps replicas from paying for the same work. It saves money only: expected revisions keep the record right. */
-@Injectable()
 export class Leases {
   private readonly holder = randomUUID();
   private readonly streams: Streams<Held>;
+  private readonly sole: boolean;
 
-  constructor(
-    private readonly lifecycle: Lifecycle,
-    journal: Journal,
-    snapshots: Snapshots,
-  ) {
+  /** With `sole`, there is no other replica, and so no lease is taken. */
+  constructor(journal: Journal, snapshots: Snapshots, sole: boolean) {
+    this.sole = sole;
     this.streams = new Streams<Held>(
       {
         version: 1,
@@ -46,7 +46,7 @@ export class Leases {
   /** Resolves once the job is done, by this replica or by another. */
   async complete(job: Job): Promise<void> {
     while (!(await job.isDone())) {
-      if (this.lifecycle.soleSince !== undefined) return job.work(job.stopping);
+      if (this.sole) return job.work(job.stopping);
       if (await this.hold(job, LASTS)) return this.workHolding(job);
       await sleep(RETRY, undefined, { signal: job.stopping });
     }
@@ -71,12 +71,12 @@ export class Leases {
     }
   }
 
-  private hold({ id, workspace }: Job, length: number): Promise<boolean> {
+  private hold({ id, workspace, service = 'dialectic' }: Job, length: number): Promise<boolean> {
     const { holder } = this;
     return this.streams.run(`lease-${id}`, (turn) => {
       if (turn.state.holder !== holder && turn.state.until > turn.now) return false;
       const facts = { holder, until: turn.now + length };
-      turn.record([{ type: 'lease.held', by: byService('dialectic', workspace), facts }]);
+      turn.record([{ type: 'lease.held', by: byService(service, workspace), facts }]);
       return true;
     });
   }
