@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll } from '@jest/globals';
 import { parse, stringify } from 'yaml';
-// eslint-disable-next-line @nx/enforce-module-boundaries
 import { startGitHub } from '../../libs/connectors/testing/github.ts';
 import { startSystem, startUpstream, succeeded } from '../support/system.ts';
 import { HOOK_SECRET, hooksOf } from '../support/webhooks.ts';

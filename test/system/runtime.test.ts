@@ -2,7 +2,6 @@ import { writeFileSync } from 'node:fs';
 import { parse, stringify } from 'yaml';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-// eslint-disable-next-line @nx/enforce-module-boundaries
 import { newSha } from '../../libs/connectors/testing/github.ts';
 import { ERAS, overHttp } from '../support/mcp.ts';
 import { eventually, succeeded } from '../support/system.ts';

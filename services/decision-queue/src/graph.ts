@@ -34,9 +34,11 @@ interface Found {
 }
 
 /** Work and reasoning join sessions that are otherwise strangers, and a session's walk stays in its own tree. */
-function isInReach(caller: Caller, { workspace, session }: Found): boolean {
+function isInReach(caller: Caller, { node, workspace, session }: Found): boolean {
   if (workspace !== caller.workspace && workspace !== ORG) return false;
-  return caller.kind !== 'session' || !session || rootOf(session) === rootOf(caller.session);
+  return (
+    caller.kind !== 'session' || !session || isMemory(node.id) || rootOf(session) === rootOf(caller.session)
+  );
 }
 
 /** Walks the audit graph. */
@@ -78,6 +80,8 @@ export class Graph implements OnModuleInit {
     const nodes = new Map([[input.id, first.node]]);
     const edges: GraphEdge[] = [];
     const page = await this.neighbours.of(direction, input.id, input.limit, input.cursor);
+    // Scopes govern what a session reads, so to one a memory is only a name.
+    const isOpen = (id: string): boolean => caller.kind !== 'session' || !isMemory(id);
     let truncated: true | undefined;
 
     for (let frontier = [first], depth = 0; frontier.length > 0; depth++) {
@@ -85,6 +89,7 @@ export class Graph implements OnModuleInit {
       const near = depth === 0 ? [page] : await this.neighbours.ofEach(direction, ids, input.limit);
       const derives = direction === 'why' && (depth > 0 || input.cursor === undefined);
       const reached = frontier.flatMap(({ node, edges: derived }, index) => {
+        if (!isOpen(node.id)) return [];
         const { edges: stored, next } = near[index]!;
         if (next) node.more = true;
         return [...(derives ? derived : []), ...stored].map((edge) => ({
@@ -100,7 +105,8 @@ export class Graph implements OnModuleInit {
       for (const { node } of frontier) nodes.set(node.id, node);
       edges.push(...reached.filter(({ id }) => nodes.has(id)).map(({ edge }) => edge));
     }
-    return { nodes: [...nodes.values()], edges, truncated, next: page.next };
+    const shown = [...nodes.values()].map((node) => (isOpen(node.id) ? node : withoutText(node)));
+    return { nodes: shown, edges, truncated, next: isOpen(input.id) ? page.next : undefined };
   }
 
   /** People, agents and services are only names, so they are found only at the end of an edge, `within` a workspace. */
