@@ -46,7 +46,7 @@ const examples = Object.values(verbs).flatMap(({ name, examples }) => examples.m
 
 test.each(examples)('the example `%s` is accepted', async (line, name) => {
   const words = line
-    .replace(/ [<>|] .*/, '')
+    .replace(/ [<>|] [^']*$/, '')
     .match(/"[^"]*"|'[^']*'|\S+/g)
     .map((word) => word.replace(/^(["'])(.*)\1$/, '$2'));
   const program = await buildProgram(words[1]);
