@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
+// eslint-disable-next-line @nx/enforce-module-boundaries -- benchmarks run unbundled, where no alias resolves
 import { FUNCTION_WORDS } from '../../libs/search/src/words.ts';
 
 const read = (...path) => readFileSync(join(...path), 'utf8');

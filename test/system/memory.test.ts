@@ -213,6 +213,19 @@ describe('scopes', () => {
     expect([status, body.detail]).toEqual([403, expect.stringContaining('memory:read:hr')]);
   });
 
+  test('the graph does not show a child what its parent remembered', async () => {
+    const parent = await system.spawn('scribe');
+    const id = await remember(parent, 'project/private', 'The vault is behind the fern');
+    await recall(parent, 'fern');
+    const child = await parent.spawn('helper', { permissions: ['memory:read:project/other'] });
+    const replies = await Promise.all([
+      ...[`why/${child.id}`, `why/${id}`, `impact/${child.id}`].map((path) => child.get(`/v1/${path}`)),
+      parent.get(`/v1/why/${parent.id}`),
+    ]);
+    expect(idsOf(replies.at(-1).body.nodes)).toContain(id);
+    expect(JSON.stringify(replies)).not.toContain('fern');
+  });
+
   test('an approved request opens a scope, and a stricter charter closes one at once', async () => {
     const scribe = await system.spawn('scribe');
     const [near, far] = [
@@ -256,7 +269,9 @@ describe('continuity', () => {
       details: { text: memories[0].content },
     });
     expect(idsOf((await louis.get(`/v1/why/${before}`)).body.nodes)).not.toContain(id);
-    expect(JSON.stringify((await next.get(`/v1/why/${after}`)).body)).not.toContain('Refund the broken');
+    const own = (await next.get(`/v1/why/${after}`)).body;
+    expect(idsOf(own.nodes)).toContain(id);
+    expect(JSON.stringify(own)).not.toContain('Refund the broken');
     expect((await louis.put(`/v1/memories/${id}`, { content: 'Nothing happened' })).status).toBe(409);
   });
 

@@ -8,13 +8,28 @@ const TUNING: Tuning = { saturation: 2, lengthPenalty: 0.5 };
 const FEEDBACK = { leaders: 3, terms: 100, own: 0.3 };
 /** In examples. */
 const DESCRIPTION_WORTH = 2;
+const BREADTH = { priorPairs: 5, sensitivity: 10, least: 0.6 };
+
+/**
+ * An entry that is wanted for many different things matches each of them weakly, so its scores are raised. One with
+ * few examples is taken to be about average, which is 1.
+ */
+function breadthsOf(within: { pairs: number; sum: number }[]): number[] {
+  const { priorPairs, sensitivity, least } = BREADTH;
+  const usual =
+    within.reduce((all, { sum }) => all + sum, 0) / within.reduce((all, { pairs }) => all + pairs, 0);
+  return within.map(({ pairs, sum }) => {
+    const likeness = (sum + priorPairs * usual) / (pairs + priorPairs);
+    return Math.max(least, Math.sqrt((1 + sensitivity * usual) / (1 + sensitivity * likeness)));
+  });
+}
 
 /** Entries that each have a description, and examples of what people said when they wanted it. */
 export class IntentIndex {
   private readonly index = new TextIndex();
   private readonly terms: string[][] = [];
   private readonly examples: Example[][] = [];
-  private regression: Regression | undefined;
+  private fitted: { regression: Regression; breadths: number[] } | undefined;
 
   /** Replaces whatever the slot held. */
   set(slot: number, description: string, examples: readonly string[]): void {
@@ -25,16 +40,23 @@ export class IntentIndex {
     this.examples[slot] = [description, ...examples].map((text, at) => {
       return { slot, features: featuresOf(text), worth: at === 0 ? DESCRIPTION_WORTH : 1 };
     });
-    this.regression = undefined;
+    this.fitted = undefined;
   }
 
   /** For each slot, with 0 where nothing matches. */
   score(intent: string): Float32Array {
     const matches = this.matchWithFeedback(intent);
     if (this.examples.every(({ length }) => length === 1)) return matches;
-    const learnt = (this.regression ??= new Regression(this.examples.flat(), matches.length)).score(intent);
+    if (!this.fitted) {
+      const regression = new Regression(this.examples.flat(), matches.length);
+      this.fitted = { regression, breadths: breadthsOf(regression.likenessWithin()) };
+    }
+    const { regression, breadths } = this.fitted;
+    const learnt = regression.score(intent);
     const scale = matches.reduce((a, b) => Math.max(a, b)) / learnt.reduce((a, b) => Math.max(a, b), 1e-9);
-    return matches.map((score, slot) => score && score + Math.max(-score / 2, scale * learnt[slot]!));
+    return matches.map(
+      (score, slot) => score && (score + Math.max(-score / 2, scale * learnt[slot]!)) * breadths[slot]!,
+    );
   }
 
   private matchWithFeedback(intent: string): Float32Array {

@@ -71,6 +71,24 @@ export class Regression {
     return scores;
   }
 
+  /** For each slot: how many pairs its examples make, and the sum of their cosines. */
+  likenessWithin(): { pairs: number; sum: number }[] {
+    const within = Array.from({ length: this.slots }, () => ({ pairs: 0, sum: 0 }));
+    const earlier = new Float64Array(this.columns.size);
+    let first = 0;
+    this.rows.forEach(({ ids, values }, row) => {
+      const { slot } = this.examples[row]!;
+      for (; this.examples[first]!.slot !== slot; first++)
+        for (const id of this.rows[first]!.ids) earlier[id] = 0;
+      within[slot]!.pairs += row - first;
+      ids.forEach((id, at) => {
+        within[slot]!.sum += values[at]! * earlier[id]!;
+        earlier[id]! += values[at]!;
+      });
+    });
+    return within;
+  }
+
   /** Weighted by rarity among slots, and of unit length. */
   private rowOf(features: Features): { ids: number[]; values: number[] } {
     const [ids, values]: [number[], number[]] = [[], []];
