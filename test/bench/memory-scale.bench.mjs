@@ -1,10 +1,9 @@
-import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { succeeded } from '../support/client.ts';
 import { needsData, plainSearch, readLoCoMo } from './data-sets.mjs';
 import { load, median, timed } from './load.mjs';
 import { CHARTER } from './recall.bench.mjs';
-import { serve } from './serve.mjs';
+import { residentMiB, serve } from './serve.mjs';
 
 const TOP = 10;
 const SCOPE = 'project/large';
@@ -16,11 +15,6 @@ function textsFrom(turns, count) {
     const [one, other] = [at, at + 17 * Math.floor(at / words.length)].map((n) => words[n % words.length]);
     return [...one.slice(0, one.length / 2 + 1), ...other.slice(other.length / 2 + 1), `(${at})`].join(' ');
   });
-}
-
-async function residentMiB(server) {
-  const { child } = await server.start();
-  return Number(execFileSync('ps', ['-o', 'rss=', '-p', String(child.pid)])) / 1024;
 }
 
 export async function run({ data, quick, report, cleanUp }) {

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { CHECKOUT, startCharter } from '../../infra/local/charter.mjs';
@@ -39,4 +40,9 @@ export async function serve(cleanUp, { charter, env, cluster }) {
     server,
     owner: new Client(url, readFileSync(join(data, 'owner.token'), 'utf8').trim()),
   };
+}
+
+export async function residentMiB(server) {
+  const { child } = await server.start();
+  return Number(execFileSync('ps', ['-o', 'rss=', '-p', String(child.pid)])) / 1024;
 }

@@ -2,12 +2,13 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { applyPatch } from 'diff';
-import { eventually, succeeded } from '../support/system.ts';
+import { succeeded } from '../support/system.ts';
 import { NOTES, times, useSchool } from './school.ts';
 
 const it = useSchool(['loop', 'review', 'search', 'faults', 'refusals', 'counts', 'imports', 'git']);
 const DUE = { expect: 'No complaints', review: '14d' };
 const ASK = 'When it looks odd, always ask, because it may be fraud.';
+const MCP = { accept: 'application/json, text/event-stream', 'mcp-protocol-version': '2025-11-25' };
 const LARGE = 'action == "crm:refund" && args.amount > 500';
 
 describe('post-mortems', () => {
@@ -66,6 +67,11 @@ describe('post-mortems', () => {
     const pulled = readFileSync(join(it.system.dir, 'HEURISTICS.md'), 'utf8');
     expect(pulled.startsWith(NOTES)).toBe(true);
     expect(pulled).toMatch(new RegExp(`provenance: ${id}, from pmt_\\w+, ${outcome}`));
+    succeeded(await louis.delete(`/v1/sessions/${failed.session.id}`));
+    succeeded(await louis.post('/v1/erasures', { id: failed.session.id }));
+    expect(JSON.stringify((await louis.get(`/v1/why/${id}`)).body)).not.toContain(
+      'Nothing checked the amount.',
+    );
     succeeded(await louis.post('/v1/charter', { files: stale, undo: [id] }));
     expect((await run({ amount: 800 })).state).toBe('done');
   });
@@ -170,7 +176,13 @@ describe('review', () => {
       { id: prose, tightens: false },
     ]);
     expect((await accept(prose, reviewer)).status).toBe(403);
-    succeeded(await accept(exact, reviewer));
+    const mcp = async (who, method, params) =>
+      JSON.stringify((await who.post('/mcp', { jsonrpc: '2.0', id: 1, method, params }, MCP)).body);
+    expect(await mcp(reviewer, 'tools/list', {})).toContain('Approve a queue item');
+    expect(await mcp(await louis.spawn('clerk'), 'tools/list', {})).not.toContain('Approve a queue item');
+    expect(await mcp(reviewer, 'tools/call', { name: 'approve', arguments: { id: exact } })).toContain(
+      'approved',
+    );
     expect((await run({ rush: true })).state).toBe('denied');
   });
 
@@ -247,7 +259,7 @@ describe('back-tests', () => {
   });
 
   test('imported runs are history and nothing more', async () => {
-    const { alice, bob, backtest, proposals } = it.in('imports');
+    const { louis, alice, bob, backtest, proposals } = it.in('imports');
     const recorded = (amount, n) => ({
       task_id: n,
       reward: amount > 500 ? 0 : 1,
@@ -291,6 +303,8 @@ describe('back-tests', () => {
       finding: 'proposed',
       heldOut: { failures: { total: 6, flagged: 6 } },
     });
-    await eventually(async () => expect(await proposals()).toHaveLength(1));
+    const [{ details }] = await proposals();
+    succeeded(await louis.post('/v1/erasures', { id: details.backtest.failures.examples[0].about }));
+    expect(await backtest(LARGE)).toMatchObject({ failures: { total: 11, flagged: 11 }, erased: 1 });
   });
 });

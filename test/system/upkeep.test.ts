@@ -4,7 +4,7 @@ import { describe, expect, test } from '@jest/globals';
 import { eventually, succeeded } from '../support/system.ts';
 import { times, useSchool } from './school.ts';
 
-const it = useSchool(['garden', 'harm', 'superstition', 'brief', 'court']);
+const it = useSchool(['garden', 'guard', 'harm', 'superstition', 'brief', 'court']);
 
 const rule = (id, match, effect = 'deny', workspace = '') =>
   `- When it is ${id}, always stop, because we once had trouble.\n  - id: ${id}\n  - match: \`${match}\`\n  - effect: ${effect}\n${workspace && `  - workspace: ${workspace}\n`}`;
@@ -44,13 +44,27 @@ describe('the gardener', () => {
     ]);
   });
 
+  test('keeps a heuristic whose clean record comes from stopping the harm', async () => {
+    const { run, learn } = it.in('guard');
+    await times(40, () => run({ wire: true }, true));
+    await it.change(
+      {},
+      (await it.files())['HEURISTICS.md'] + rule('wire', 'has(args.wire)', 'deny', 'guard'),
+    );
+    await times(10, () => run({ wire: true }, true));
+    await times(5, () => run({}, true));
+    expect(await learn('gardener')).toEqual([]);
+  });
+
   test('on its schedule, proposes to retire what no longer fires, and withdraws what has been overtaken', async () => {
     const { louis, proposed, proposals, accept } = it.in('garden');
     const clerk = await louis.spawn('clerk');
     const fire = () => clerk.do('crm:refund', { amount: 900 });
     await fire();
     await it.change({ learning: { every: '1s', idle: '2s' } });
-    await eventually(async () => (await fire(), (await proposals()).length > 0));
+    await eventually(
+      async () => (await fire(), (await proposals()).some(({ summary }) => summary.includes('gift'))),
+    );
     await it.change();
     const { id } = await proposed('Retire heuristic:gift, which has not fired');
     await it.change({}, rule('gift', 'has(args.gift) && has(args.rush)'));

@@ -43,16 +43,16 @@ export class Gardener {
       standing,
       heuristics.filter(({ match }) => match !== undefined),
     );
-    for (const [heuristic, ran] of scores) {
+    for (const [heuristic, { ran, tried }] of scores) {
       if (overlapping.has(heuristic)) continue;
-      const pruning = failsToPredict(ran)
+      const pruning = failsToPredict(ran, tried)
         ? retirement(heuristic, 'unpredictive', `which no longer predicts failure (${describeBacktest(ran)})`)
         : await this.ifIdle(heuristic, standing.charter.learning.idle);
       if (pruning) prunings.push(pruning);
     }
     return prunings.map(({ reason, summary, heuristics: [going, staying], edits }) => {
       const workspace = homeOf(standing, going!);
-      const backtest = scores.get(going!);
+      const backtest = scores.get(going!)?.tried;
       const details = {
         reason,
         heuristic: going!.text,
@@ -66,21 +66,30 @@ export class Gardener {
     });
   }
 
-  /** Over the recent actions that really ran, in every workspace. */
-  private async score({ charter }: Standing, heuristics: Heuristic[]): Promise<Map<Heuristic, Backtest>> {
+  /** Over the recent runs of every workspace: on the actions that really ran, and on all that were tried. */
+  private async score(
+    { charter }: Standing,
+    heuristics: Heuristic[],
+  ): Promise<Map<Heuristic, Record<'ran' | 'tried', Backtest>>> {
     await this.tables.current();
     const breathe = this.tables.pace();
     const testers = heuristics.map((heuristic) => ({
       heuristic,
-      tester: new Backtester(scopedMatch(heuristic)),
+      ran: new Backtester(scopedMatch(heuristic)),
+      tried: new Backtester(scopedMatch(heuristic)),
     }));
     for (const workspace of heuristics.length > 0 ? Object.keys(charter.workspaces) : []) {
       const recent = await this.history.recent({ workspace, charter, breathe }, 'outcome');
       const runs = recent.map((run): Run => ({ ...run, deeds: run.deeds.filter(({ stopped }) => !stopped) }));
-      for (const { heuristic, tester } of testers)
-        if ((heuristic.scope.workspaces ?? [workspace]).includes(workspace)) await tester.over(runs, breathe);
+      for (const { heuristic, ran, tried } of testers) {
+        if (!(heuristic.scope.workspaces ?? [workspace]).includes(workspace)) continue;
+        await ran.over(runs, breathe);
+        await tried.over(recent, breathe);
+      }
     }
-    return new Map(testers.map(({ heuristic, tester }) => [heuristic, tester.result()]));
+    return new Map(
+      testers.map(({ heuristic, ran, tried }) => [heuristic, { ran: ran.result(), tried: tried.result() }]),
+    );
   }
 
   private async ifIdle(heuristic: Heuristic, idle: number): Promise<Pruning | undefined> {

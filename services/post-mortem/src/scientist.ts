@@ -7,6 +7,7 @@ import {
   rootOf,
   sessionStreamOf,
   verbs,
+  type Backtest,
   type Event,
   type Experiment,
   type ExperimentView,
@@ -124,17 +125,13 @@ export class Scientist implements OnModuleInit, OnApplicationBootstrap {
   }
 
   private async design(
-    { charter }: Standing,
+    standing: Standing,
     workspace: string,
     heuristic: Heuristic,
     { agent, sample, hours, harm }: Design,
   ): Promise<ProposeRequest> {
     const { id, text, match, effect, provenance } = heuristic;
-    const breathe = this.tables.pace();
-    const backtest = await new Backtester(scopedMatch(heuristic)).over(
-      await this.history.recent({ workspace, charter, breathe }, 'outcome'),
-      breathe,
-    );
+    const backtest = await this.backtest(standing, workspace, heuristic);
     const change = {
       heuristic: id,
       was: digestOf(heuristic),
@@ -155,6 +152,12 @@ export class Scientist implements OnModuleInit, OnApplicationBootstrap {
         note: `Without it, what it would ${effect} runs as the permissions allow.`,
       },
     } as ProposeRequest;
+  }
+
+  private async backtest({ charter }: Standing, workspace: string, heuristic: Heuristic): Promise<Backtest> {
+    const breathe = this.tables.pace();
+    const runs = await this.history.recent({ workspace, charter, breathe }, 'outcome');
+    return new Backtester(scopedMatch(heuristic)).over(runs, breathe);
   }
 
   private async view(experiment: Experiment): Promise<ExperimentView> {
@@ -195,6 +198,7 @@ export class Scientist implements OnModuleInit, OnApplicationBootstrap {
       heuristic: heuristic.text,
       match: heuristic.match,
       experiment: view,
+      backtest: await this.backtest(standing, experiment.workspace, heuristic),
       note: tested,
     };
     const change =

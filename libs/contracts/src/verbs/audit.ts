@@ -107,7 +107,7 @@ export const erase = verb({
   positional: ['id'],
   confirm: true,
   input: z.strictObject({
-    id: id.describe('A root session, signal, deliberation, work item or reasoning record'),
+    id: id.describe('A root session, signal, deliberation, work item, reasoning record or imported run'),
   }),
   output: z.object({ erased: z.string(), at: time, by: z.string() }),
 });

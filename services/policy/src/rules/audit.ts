@@ -42,7 +42,7 @@ export function holdersOf(id: string): string[] {
   if (kindOf(id) === 'ses') return [sessionStreamOf(id)];
   return [
     signalStreamOf(id),
-    ...['work', 'record', 'question', 'deliberation'].map((kind) => `${kind}-${id}`),
+    ...['work', 'record', 'question', 'deliberation', 'import'].map((kind) => `${kind}-${id}`),
   ];
 }
 
@@ -71,6 +71,7 @@ export const ENDINGS = [
   'signal.received',
   'work.closed',
   'deliberation.concluded',
+  'run.imported',
 ] as const;
 export type Ending = Event<(typeof ENDINGS)[number]>;
 

@@ -111,13 +111,17 @@ export function retirement(heuristic: Heuristic, reason: Pruning['reason'], beca
   };
 }
 
-/** The back-test must be of actions that ran. A rule that stops the harm leaves none to see. */
-export function failsToPredict({ failures, successes }: Backtest): boolean {
+/**
+ * `ran` is of the actions that ran, and `tried` includes those that were stopped. A rule that stops the harm
+ * leaves none to see, so only an experiment can judge one that stops much.
+ */
+export function failsToPredict({ failures, successes }: Backtest, tried: Backtest): boolean {
   const flagged = { total: failures.flagged + successes.flagged, flagged: failures.flagged };
   const rest = {
     total: failures.total + successes.total - flagged.total,
     flagged: failures.total - failures.flagged,
   };
   const [low, high] = difference(flagged, rest);
-  return flagged.total >= LEAST_FLAGGED && low <= 0 && high < NEGLIGIBLE;
+  const unseen = 1 - flagged.total / (tried.failures.flagged + tried.successes.flagged);
+  return flagged.total >= LEAST_FLAGGED && unseen < NEGLIGIBLE && low <= 0 && high < NEGLIGIBLE;
 }

@@ -1,5 +1,6 @@
 import { integrationIn } from '@charter/authority';
 import { Bus } from '@charter/bus';
+import { own } from '@charter/charter';
 import {
   integrationOf,
   policy,
@@ -23,7 +24,7 @@ import { Charters } from '../../catalogue/charters.ts';
 import { actionOf, toolNameOf } from '../../rules/tool-names.ts';
 import { Dispatcher, type Visit } from '../dispatcher.ts';
 import { actionResult, nativeResult, problemResult, verbResult } from './results.ts';
-import { VERB_TOOLS, verbTools, WAIT_SECONDS } from './verb-tools.ts';
+import { REVIEW_TOOLS, reviewTools, VERB_TOOLS, verbTools, WAIT_SECONDS } from './verb-tools.ts';
 
 export const OFFERS = ['auto', 'all', 'verbs'] as const;
 export type Offer = (typeof OFFERS)[number];
@@ -63,14 +64,16 @@ export class Tools {
     private readonly secrets: Secrets,
   ) {}
 
-  async list({ session, workspace }: SessionCaller, offer: Offer): Promise<Tool[]> {
-    if (offer === 'verbs') return verbTools();
+  async list(caller: SessionCaller, offer: Offer): Promise<Tool[]> {
+    const { session, workspace } = caller;
+    const offered = this.reviews(caller) ? [...verbTools(), ...reviewTools()] : verbTools();
+    if (offer === 'verbs') return offered;
     const all = await this.catalogue.list(workspace);
     const patterns = all.map(({ definition }) => definition.pattern);
     const possible = await this.bus.call(policy.reach, { session, patterns });
     const usable = all.filter((_, at) => possible[at]);
-    if (offer === 'auto' && usable.length > MOST_NATIVE_TOOLS) return verbTools();
-    return [...verbTools(), ...this.secrets.redactor.redact(usable.map(nativeTool))];
+    if (offer === 'auto' && usable.length > MOST_NATIVE_TOOLS) return offered;
+    return [...offered, ...this.secrets.redactor.redact(usable.map(nativeTool))];
   }
 
   /** Rejects only for a tool that does not exist, or a credential that no longer holds. */
@@ -90,10 +93,13 @@ export class Tools {
 
   private async answer(
     { name, arguments: args = {} }: ToolCall,
-    { workspace }: SessionCaller,
+    caller: SessionCaller,
     visit: Visit,
   ): Promise<CallToolResult> {
-    const verb = VERB_TOOLS.get(name);
+    const { workspace } = caller;
+    const verb =
+      VERB_TOOLS.get(name) ??
+      (REVIEW_TOOLS.has(name) && this.reviews(caller) ? REVIEW_TOOLS.get(name) : undefined);
     try {
       if (verb) return await this.callVerb(verb, args, workspace, visit);
       const action = actionOf(name) ?? (await this.lookUp(name, workspace));
@@ -120,6 +126,12 @@ export class Tools {
     const output = await this.dispatcher.invoke(verb, input, { ...visit, as });
     if (verb.name !== verbs.act.name && verb.name !== verbs.wait.name) return verbResult(output);
     return actionResult(output as ActionView, this.isTool(output as ActionView, workspace));
+  }
+
+  private reviews({ workspace, agent }: SessionCaller): boolean {
+    return (
+      own(own(this.charters.current.charter.workspaces, workspace)?.agents ?? {}, agent)?.tier === 'manager'
+    );
   }
 
   private async lookUp(name: string, workspace: string): Promise<string> {

@@ -27,6 +27,11 @@ export const VERB_TOOLS: ReadonlyMap<string, Verb> = new Map(
     .map((verb) => [verb.name.replaceAll(' ', '_'), verb]),
 );
 
+/** What an agent with `tier: manager` has besides. */
+export const REVIEW_TOOLS: ReadonlyMap<string, Verb> = new Map(
+  ([verbs.proposals, verbs.approve, verbs.reject] as unknown as Verb[]).map((verb) => [verb.name, verb]),
+);
+
 function describe([name, verb]: [string, Verb]): Tool {
   const { $schema, ...schema } = z.toJSONSchema(verb.input, { io: 'input', unrepresentable: 'any' });
   const properties: Record<string, unknown> = { ...schema.properties, as: AS };
@@ -38,6 +43,10 @@ function describe([name, verb]: [string, Verb]): Tool {
     inputSchema: { ...schema, properties } as Tool['inputSchema'],
     annotations: { readOnlyHint: verb.method === 'GET' || verb.name === verbs.can.name },
   };
+}
+
+export function reviewTools(): Tool[] {
+  return [...REVIEW_TOOLS].map(describe);
 }
 
 let described: Tool[] | undefined;
