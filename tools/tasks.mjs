@@ -92,6 +92,14 @@ const TASKS = {
     await build();
     await run('node', 'test/bench/main.mjs', ...args);
   },
+  async simulate() {
+    await run('node', 'tools/prisma.mjs', 'generate');
+    await run('node', 'test/faults/run.mjs', 'simulation', ...args);
+  },
+  async chaos() {
+    await build();
+    await run('node', 'test/faults/run.mjs', 'chaos', ...args);
+  },
   async docs() {
     await build();
     await run('node', 'tools/docs.mjs', ...args);

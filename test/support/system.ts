@@ -65,7 +65,7 @@ function environment(home: string): Record<string, string> {
   };
 }
 
-async function readRecords(logUrl: string): Promise<StoredRecord[]> {
+export async function readRecords(logUrl: string): Promise<StoredRecord[]> {
   const store = await (await import('@charter/event-log/stores')).openEventStore(logUrl);
   const records: StoredRecord[] = [];
   try {
