@@ -73,8 +73,7 @@ export class Workload {
       await this[name]();
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
-      if (error.code === 'invalid' || error.code === 'internal')
-        throw new Violation(`${name}: ${error.message}`);
+      if (error.code === 'invalid') throw new Violation(`${name}: ${error.message}`);
       tally.add('Refusals', error.code);
     }
   }

@@ -7,3 +7,4 @@ export * from './decider.ts';
 export * from './streams.ts';
 export * from './record-once.ts';
 export { Leases } from './leases.ts';
+export { outageOf } from './stores/outage.ts';

@@ -1,10 +1,11 @@
 import { Problem } from '@charter/contracts';
+import { outageOf } from '@charter/event-log';
 import { Changes } from './changes.ts';
 import type { Database, Expectation } from './database.ts';
 import type { PrismaClient } from './generated/sqlite/client.ts';
 import { lazyQueries, type Queries } from './queries.ts';
 import { statementsOf } from './statements.ts';
-import { storedId, TABLES, type Row, type Table } from './tables.ts';
+import { storedId, TABLES, type Column, type Row, type Table, type Values } from './tables.ts';
 
 /** Tables derived from the log. Prisma describes and queries them. Writes are bulk SQL, which is far faster. */
 export class ReadModels {
@@ -17,7 +18,7 @@ export class ReadModels {
   }
 
   get<T extends Table>(table: T, id: string): Promise<Row<T> | undefined> {
-    return this.database.get(table, storedId(table, id), TABLES[table]) as Promise<Row<T> | undefined>;
+    return this.read(table, id, TABLES[table]) as Promise<Row<T> | undefined>;
   }
 
   /** Like `get`, but leaves the other columns unread. */
@@ -27,7 +28,7 @@ export class ReadModels {
     names: Name[],
   ): Promise<Pick<Row<T>, Name> | undefined> {
     const columns = TABLES[table].filter(({ name }) => names.includes(name as Name));
-    return this.database.get(table, storedId(table, id), columns) as Promise<Pick<Row<T>, Name> | undefined>;
+    return this.read(table, id, columns) as Promise<Pick<Row<T>, Name> | undefined>;
   }
 
   /** Writes all of the changes or none. False if the expectation did not hold. */
@@ -53,6 +54,12 @@ export class ReadModels {
   async close(): Promise<void> {
     await (await this.client)?.$disconnect();
     await this.database.close();
+  }
+
+  private read(table: Table, id: string, columns: readonly Column[]): Promise<Values | undefined> {
+    return this.database
+      .get(table, storedId(table, id), columns)
+      .catch((error: unknown) => Promise.reject(outageOf('The database', error)));
   }
 
   private connect(): Promise<PrismaClient> {

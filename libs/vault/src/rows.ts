@@ -1,3 +1,5 @@
+import { outageOf } from '@charter/event-log';
+
 /** Each kind is sealed by the key file of the same name. */
 export const KINDS = ['content', 'secrets'] as const;
 export type Kind = (typeof KINDS)[number];
@@ -36,14 +38,14 @@ export class Rows {
 
   find(kind: Kind, ids: string[]): Promise<Row[]> {
     const places = ids.map(() => '?').join();
-    return this.sql.query(`SELECT * FROM ${this.table} WHERE kind = ? AND id IN (${places})`, [kind, ...ids]);
+    return this.query(`SELECT * FROM ${this.table} WHERE kind = ? AND id IN (${places})`, [kind, ...ids]);
   }
 
   /** Every row of a kind in the order of their ids, a page at a time. */
   async *pages(kind: Kind): AsyncGenerator<Row[]> {
     const sql = `SELECT * FROM ${this.table} WHERE kind = ? AND id > ? ORDER BY id LIMIT ${PAGE}`;
     for (let after = ''; ;) {
-      const page = await this.sql.query<Row>(sql, [kind, after]);
+      const page = await this.query<Row>(sql, [kind, after]);
       if (page.length > 0) yield page;
       if (page.length < PAGE) return;
       after = page.at(-1)!.id;
@@ -63,7 +65,7 @@ export class Rows {
   /** Skips rows that have been changed or destroyed since they were read. Gives the number of the others. */
   async reseal(kind: Kind, pairs: { old: SealedRow; next: SealedRow }[]): Promise<number> {
     const blob = `CAST(? AS ${this.sql.blob})`;
-    const changed = await this.sql.query(
+    const changed = await this.query(
       `WITH given (name, was, sealer, sealed) AS (VALUES ${pairs.map(() => `(?, ${blob}, ?, ${blob})`).join()})
        UPDATE ${this.table} SET wrapper = given.sealer, value = given.sealed FROM given
        WHERE kind = ? AND id = given.name AND value = given.was RETURNING id`,
@@ -74,7 +76,7 @@ export class Rows {
 
   async remove(kind: Kind, id: string): Promise<boolean> {
     const sql = `DELETE FROM ${this.table} WHERE kind = ? AND id = ? RETURNING id`;
-    return (await this.sql.query(sql, [kind, id])).length > 0;
+    return (await this.query(sql, [kind, id])).length > 0;
   }
 
   /** The keys in use. It takes one step through the index for each, however many rows there are. */
@@ -82,15 +84,21 @@ export class Rows {
     const sql = `SELECT wrapper FROM ${this.table} WHERE kind = ? AND wrapper > ? ORDER BY wrapper LIMIT 1`;
     const found: string[] = [];
     for (;;) {
-      const [next] = await this.sql.query<SealedRow>(sql, [kind, found.at(-1) ?? '']);
+      const [next] = await this.query<SealedRow>(sql, [kind, found.at(-1) ?? '']);
       if (!next) return found;
       found.push(next.wrapper);
     }
   }
 
+  private query<Result>(sql: string, parameters: unknown[]): Promise<Result[]> {
+    return this.sql
+      .query<Result>(sql, parameters)
+      .catch((error: unknown) => Promise.reject(outageOf('The vault', error)));
+  }
+
   /** Between racing writers, sorted rows are locked in the same order and so cannot deadlock. */
   private write(rows: Row[], onConflict: string): Promise<{ id: string }[]> {
-    return this.sql.query(
+    return this.query(
       `INSERT INTO ${this.table} (kind, id, wrapper, value) VALUES ${rows.map(() => '(?, ?, ?, ?)').join()}
        ON CONFLICT (kind, id) ${onConflict} RETURNING id`,
       rows
