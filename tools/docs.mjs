@@ -7,13 +7,16 @@ import { format, resolveConfig } from 'prettier';
 process.chdir(resolve(import.meta.dirname, '..'));
 const main = join(process.env.CHARTER_DIST || 'dist', 'main.js');
 
+/** Each page, and the hidden command that writes it. */
 const PAGES = {
-  'docs/actions.md': () => execFileSync(process.execPath, [main, 'action-manual'], { encoding: 'utf8' }),
-  'docs/commands.md': () => execFileSync(process.execPath, [main, 'manual'], { encoding: 'utf8' }),
+  'docs/actions.md': 'action-manual',
+  'docs/commands.md': 'manual',
+  'docs/configuration.md': 'configuration-manual',
 };
 
-for (const [filepath, generate] of Object.entries(PAGES)) {
-  const text = await format(await generate(), { ...(await resolveConfig(filepath)), filepath });
+for (const [filepath, command] of Object.entries(PAGES)) {
+  const written = execFileSync(process.execPath, [main, command], { encoding: 'utf8' });
+  const text = await format(written, { ...(await resolveConfig(filepath)), filepath });
   if (existsSync(filepath) && readFileSync(filepath, 'utf8') === text) continue;
   if (process.argv.includes('--check')) {
     console.error(`${filepath} is out of date. Run \`npm run docs\`.`);

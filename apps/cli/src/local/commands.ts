@@ -62,6 +62,9 @@ export function addLocalCommands(program: Command): void {
     .command('action-manual', { hidden: true })
     .action(async () => print((await import('./action-manual.ts')).actionManual()));
   program
+    .command('configuration-manual', { hidden: true })
+    .action(async () => print((await import('./configuration-manual.ts')).configurationManual()));
+  program
     .command('manual', { hidden: true })
     .action(async () => print((await import('./manual.ts')).manualOf(program)));
 }
