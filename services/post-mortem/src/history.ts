@@ -18,7 +18,7 @@ export interface Setting {
 }
 
 const ROWS = 500;
-const EVENTS = 100;
+const EVENTS = 50;
 /** A search looks this far back, so that it costs the same however long the log is. */
 const RECENT = { runs: 2_000, deeds: 20_000, deedsOfRun: 200 };
 
