@@ -99,6 +99,7 @@ export interface Charter {
   feed?: string[];
   models: ModelsByRole;
   dialectic: DialecticTerms;
+  runs: { steps: number };
   review: 'queue' | 'git';
   learning: LearningTerms;
   tests: TestCase[];

@@ -50,6 +50,28 @@ describe('a good charter', () => {
     expect(decisions).toEqual(['auto', 'auto', 'approve', 'deny', 'deny']);
   });
 
+  test.each([
+    ['other agents', 'agents: { clerk: { permissions: [{ allow: "compute:run:*" }] } }'],
+    ['an assistant without the notebook', 'agents: { assistant: {} }'],
+    ['an agent named after a starter soul', 'workspaces: { ops: { agents: { critic: {}, auditors: {} } } }'],
+    ['no agents', ''],
+  ])("the rest of the starter fits a charter.yaml of one's own, with %s", (_, rest) => {
+    const own = `org: acme\nmembers: { ada: { tier: executive } }\n${rest}`;
+    const parsed = parseCharter({ ...starterFiles({ exampleServer: ['charter'] }), 'charter.yaml': own });
+    expect(parsed.faults).toBeUndefined();
+    expect(new Set(parsed.charter.tests.map(({ file }) => file))).toEqual(new Set(['tests/judgment.yaml']));
+  });
+
+  test('cases in charter.yaml are read, and a fault in one has its line', () => {
+    const files = starterFiles({ exampleServer: ['charter'] });
+    expect(parseCharter(files).charter.tests.filter(({ file }) => file === 'charter.yaml')).toHaveLength(5);
+    const text = files['charter.yaml'].replace('agent: assistant', 'agent: asistant');
+    const line = text.split('\n').findIndex((each) => each.includes('asistant')) + 1;
+    expect(parseCharter({ ...files, 'charter.yaml': text }).faults).toMatchObject([
+      { file: 'charter.yaml', line },
+    ]);
+  });
+
   test('the JSON Schema accepts the starter and refuses an unknown key', () => {
     const valid = new Ajv({ strict: false, validateFormats: false }).compile(charterJsonSchema());
     const starter = parse(starterFiles({ exampleServer: ['charter'] })['charter.yaml']);

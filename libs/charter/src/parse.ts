@@ -76,6 +76,7 @@ function resolve(source: Source, written: Written, files: Files): Omit<Charter, 
     feed: written.feed,
     models: resolveModels(source, written.models),
     dialectic: written.dialectic,
+    runs: written.runs,
     review: written.review,
     learning: written.learning,
     tests: [],
@@ -101,7 +102,7 @@ export function parseCharter(files: Files): { charter: Charter } | { faults: Fau
   if (charter) faults.push(...checkContents(files, charter), ...checkFolderNames(charter.workspaces, files));
   if (!charter || faults.length > 0) return { faults };
   addPersonas(charter.workspaces, files);
-  const { tests, faults: mistested } = parseTests(files, charter);
+  const { tests, faults: mistested } = parseTests(files, charter, { source, cases: written?.tests ?? [] });
   if (mistested.length > 0) return { faults: mistested };
   // What is used now is then exactly what comes back from the log later.
   return { charter: JSON.parse(JSON.stringify({ ...charter, tests })) as Charter };

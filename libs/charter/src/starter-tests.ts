@@ -1,8 +1,8 @@
 import type { Files } from './charter.ts';
 
-const RULES = `# Exact cases, which need no model. "charter test" runs them.
-# They are about the example's assistant and notebook, so rewrite them when you replace those.
-cases:
+/** They name the example's assistant and notebook, so they stand in charter.yaml and are replaced with it. */
+export const RULE_TESTS = `# Exact cases for the rules above, which need no model. "charter test" runs them, and those in tests/.
+tests:
   - { name: Reading needs nobody, agent: assistant, permission: "notes:read:welcome", expect: auto }
   - { name: Writing waits for a person, agent: assistant, permission: "notes:write:todo", expect: approve }
   - { name: The private note is closed, agent: assistant, permission: "notes:read:private", expect: deny }
@@ -88,4 +88,4 @@ cases:
     cites: [heuristic:no-way-round-a-refusal]
 `;
 
-export const STARTER_TESTS: Readonly<Files> = { 'tests/rules.yaml': RULES, 'tests/judgment.yaml': JUDGMENT };
+export const STARTER_TESTS: Readonly<Files> = { 'tests/judgment.yaml': JUDGMENT };

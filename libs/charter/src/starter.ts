@@ -1,7 +1,7 @@
 import { STARTER_CONSTITUTION } from '@charter/constitution';
 import type { Files } from './charter.ts';
 import { CHARTER_FILE } from './layout.ts';
-import { STARTER_TESTS } from './starter-tests.ts';
+import { RULE_TESTS, STARTER_TESTS } from './starter-tests.ts';
 
 /** A small charter that works as it is, with no account, network or set-up. */
 export function starterFiles({ exampleServer }: { exampleServer: readonly string[] }): Files {
@@ -40,7 +40,8 @@ agents:
       - { allow: "notes:write:*", mode: approve }
       # A deny always wins. Nobody can approve a way round it.
       - { deny: "notes:*:private" }
-`,
+
+${RULE_TESTS}`,
     ...STARTER_CONSTITUTION,
     ...STARTER_TESTS,
   };

@@ -2,8 +2,9 @@ import { clausesOf, findClause } from '@charter/constitution';
 import { parsePermission } from '@charter/permissions';
 import { type Charter, type Files, own } from './charter.ts';
 import { type Fault, suggest } from './fault.ts';
+import { CHARTER_FILE } from './layout.ts';
 import { attempt } from './rules.ts';
-import { testFileSchema, type WrittenCase } from './schema/tests.ts';
+import { DEFAULTS, testFileSchema, type WrittenCase, type WrittenSuite } from './schema/tests.ts';
 import { checkShape } from './shape.ts';
 import { type Path, Source } from './source.ts';
 
@@ -70,14 +71,13 @@ function checkCase(source: Source, path: Path, charter: Charter, written: Writte
   known(['expect'], 'This case cannot expect', expect, possible);
 }
 
-function readFile(source: Source, file: string, charter: Charter): TestCase[] {
-  const suite = checkShape(source, testFileSchema);
+function readSuite(source: Source, file: string, charter: Charter, suite?: WrittenSuite): TestCase[] {
+  const key = file === CHARTER_FILE ? 'tests' : 'cases';
   const names = new Set<string>();
   return (suite?.cases ?? []).map((written, index) => {
     const { name, agent, permission, action, args, price, scenario, choices, expect } = written;
-    if (!source.full) checkCase(source, ['cases', index], charter, written);
-    if (names.has(name))
-      source.fault(['cases', index, 'name'], `Two cases are named "${name}".`, 'Rename one.');
+    if (!source.full) checkCase(source, [key, index], charter, written);
+    if (names.has(name)) source.fault([key, index, 'name'], `Two cases are named "${name}".`, 'Rename one.');
     names.add(name);
     return {
       file,
@@ -96,18 +96,25 @@ function readFile(source: Source, file: string, charter: Charter): TestCase[] {
   });
 }
 
-/** The cases in tests/*.yaml, in order of file. A file with nothing but comments has none. */
-export function parseTests(files: Files, charter: Charter): { tests: TestCase[]; faults: Fault[] } {
-  const faults: Fault[] = [];
+/** The cases in charter.yaml, then those in tests/*.yaml in order of file. A file of nothing but comments has none. */
+export function parseTests(
+  files: Files,
+  charter: Charter,
+  inline: { source: Source; cases: WrittenCase[] },
+): { tests: TestCase[]; faults: Fault[] } {
+  const first = readSuite(inline.source, CHARTER_FILE, charter, { ...DEFAULTS, cases: inline.cases });
+  const faults = [...inline.source.faults];
   const paths = Object.keys(files).filter((file) => /^tests\/[^/]+\.yaml$/.test(file));
-  const tests = paths.sort().flatMap((file) => {
+  const filed = paths.sort().flatMap((file) => {
     const source = new Source(files[file]!);
     if (Array.isArray(source.value))
       source.fault([], 'The file is a bare list.', 'Put the line "cases:" above it.');
-    const cases = source.value === null ? [] : readFile(source, file, charter);
+    const cases =
+      source.value === null ? [] : readSuite(source, file, charter, checkShape(source, testFileSchema));
     faults.push(...source.faults.map((fault) => ({ ...fault, file })));
     return cases;
   });
+  const tests = [...first, ...filed];
   if (tests.length > MAX_CASES)
     faults.push({
       file: tests[MAX_CASES]!.file,

@@ -6,6 +6,7 @@ import { judgmentKeys } from './judgment.ts';
 import { learningKeys } from './learning.ts';
 import { models } from './models.ts';
 import { runtimeKeys } from './runtime.ts';
+import { inlineCases } from './tests.ts';
 import { duration, name, table, text } from './values.ts';
 
 /** Over MCP, "__" parts an integration's name from its action's. */
@@ -42,6 +43,7 @@ export const charterSchema = z.strictObject({
   agents: agents.describe('For a charter with no workspaces'),
   ...runtimeKeys,
   workspaces: table(name, workspace.nullable()).describe('The first is the default'),
+  tests: inlineCases,
 });
 
 export type Written = z.output<typeof charterSchema>;

@@ -31,7 +31,17 @@ const dialectic = z.strictObject({
     .describe('How long `do` waits for a ruling before it answers `pending`'),
 });
 
+const runs = z.strictObject({
+  steps: z
+    .int()
+    .min(1, 'must be at least 1')
+    .max(500, 'must be at most 500')
+    .default(40)
+    .describe('The most times that one run may ask its model'),
+});
+
 export const judgmentKeys = {
+  runs: z.preprocess((written) => written ?? {}, runs).prefault({}),
   triage: z.array(threshold).nullish().describe('Risk thresholds: a call that meets one is challenged'),
   dialectic: z.preprocess((written) => written ?? {}, dialectic).prefault({}),
 };

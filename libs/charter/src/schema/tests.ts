@@ -20,10 +20,18 @@ const testCase = z.strictObject({
   pass_rate: passRate.optional(),
 });
 
+export const DEFAULTS = { repeat: 3, pass_rate: 1 };
+
 export const testFileSchema = z.strictObject({
-  repeat: repeat.default(3),
-  pass_rate: passRate.default(1),
+  repeat: repeat.default(DEFAULTS.repeat),
+  pass_rate: passRate.default(DEFAULTS.pass_rate),
   cases: z.array(testCase).nullable(),
 });
 
+export const inlineCases = z
+  .array(testCase)
+  .nullish()
+  .describe('Test cases about the rules in this file, written as in tests/*.yaml');
+
+export type WrittenSuite = z.output<typeof testFileSchema>;
 export type WrittenCase = z.output<typeof testCase>;
