@@ -1,3 +1,5 @@
+import type { z } from 'zod';
+
 export type Args = Record<string, unknown>;
 
 export interface ActionDefinition {
@@ -28,6 +30,8 @@ export type Outcome =
 export interface Attempt {
   /** The action's id, which is also its idempotency key upstream. */
   id: string;
+  /** Whose action it is. Left out for the read of a precondition. */
+  session?: string;
   /** What was observed when the call was authorised. */
   observed?: Record<string, string>;
   /** Says for each permission whether a rule forbids it to this session, so a reply can withhold that part. */
@@ -59,7 +63,23 @@ export interface PreparedCall {
   settle?(attempt: Attempt & { sentAt: number }): Promise<Outcome | undefined>;
 }
 
+export interface ModelJob {
+  instructions: string;
+  /** They reach the model only as marked data. */
+  args: Args;
+  form: z.ZodType;
+}
+
+/** The charter's models, as compute actions use them. */
+export interface ModelAccess {
+  has(role: 'compute' | 'image'): boolean;
+  /** Charges the tokens to the attempt's session. */
+  answer(job: ModelJob, attempt: Attempt, signal: AbortSignal): Promise<unknown>;
+  draw(prompt: string, size: `${number}x${number}` | undefined, signal: AbortSignal): Promise<unknown>;
+}
+
 export interface ConnectorContext {
+  models?: ModelAccess;
   /** The secret's current value. Rejects with a `Problem` that says how to set a missing one. */
   secret(name: string): Promise<string>;
   /** Reports a credential that was derived or fetched, such as an OAuth token, so that it is redacted too. */

@@ -1,10 +1,10 @@
-import { bindComputation } from './built-in/compute.ts';
 import { github } from './built-in/github/index.ts';
 import { discord, email, sms } from './built-in/messaging.ts';
+import { computeConnector } from './built-in/model-actions.ts';
 import { slack } from './built-in/slack.ts';
 import { stripe } from './built-in/stripe.ts';
 import { webConnector } from './built-in/web/index.ts';
-import { define, fixedConnector } from './catalogue.ts';
+import { define } from './catalogue.ts';
 import type { ActionDefinition, Connector, ConnectorContext } from './connector.ts';
 import { specsOf } from './definitions/actions.ts';
 import { BUILT_IN_ACTIONS } from './definitions/built-in.ts';
@@ -59,7 +59,7 @@ export function createConnector(
       return webConnector(name, config);
     case 'compute': {
       const specs = specsOf(config, context.files).actions;
-      return fixedConnector({ integration: name, specs, timeout: config.timeout, bind: bindComputation });
+      return computeConnector({ integration: name, specs, timeout: config.timeout }, context.models);
     }
   }
 }

@@ -1,7 +1,6 @@
-import type { Model, ModelRole } from '@charter/charter';
-import { tokensIn } from '@charter/constitution';
+import type { ModelRole } from '@charter/charter';
 import { toDollars, type DeliberationFailure, type Micros } from '@charter/contracts';
-import { ModelFailure, NO_SPEND, type Models, type Prompt, type Spend } from '@charter/models';
+import { ModelFailure, NO_SPEND, worstCost, type Models, type Spend } from '@charter/models';
 import { formFor } from './forms.ts';
 import { resolveCitation, type Brief, type Spoken, type Step } from './procedure.ts';
 import { promptFor } from './prompts.ts';
@@ -34,10 +33,6 @@ export function silence(
   const model = charter.models[role]?.model ?? '';
   const points = [{ kind: 'failure' as const, text, cites: [] }];
   return { speaker, round, party, model, ...spend, claims: 0, cites: [], fates: {}, failure, points };
-}
-
-function worstCost({ price, maxTokens }: Model, prompt: Prompt): Micros {
-  return tokensIn(JSON.stringify(prompt)) * price.input + maxTokens * price.output;
 }
 
 /** Takes one turn. Whatever a model does, this gives a turn; it throws only when the signal aborts. */

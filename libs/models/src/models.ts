@@ -46,6 +46,16 @@ export interface Answer<Value> {
   spend: Spend;
 }
 
+export interface Commission {
+  prompt: string;
+  size?: `${number}x${number}`;
+}
+
+export interface Picture {
+  mediaType: string;
+  base64: string;
+}
+
 const LONGEST_CAUSE = 300;
 
 /**
@@ -79,6 +89,10 @@ export class Models {
   /** One vector for each text, in order. */
   embed(model: Model, texts: string[], signal?: AbortSignal): Promise<Answer<number[][]>> {
     return this.call(model, signal, (sdk, connection) => sdk.embed(connection, this.redact(texts)));
+  }
+
+  draw(model: Model, commission: Commission, signal?: AbortSignal): Promise<Picture> {
+    return this.call(model, signal, (sdk, connection) => sdk.draw(connection, this.redact(commission)));
   }
 
   private redact<T>(json: T): T {

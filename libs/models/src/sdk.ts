@@ -6,6 +6,7 @@ import {
   embedMany,
   extractJsonMiddleware,
   extractReasoningMiddleware,
+  generateImage,
   generateText,
   jsonSchema,
   NoObjectGeneratedError,
@@ -16,7 +17,7 @@ import {
   type ToolSet,
 } from 'ai';
 import type { z } from 'zod';
-import type { Answer, Completion, Prompt, Tool } from './models.ts';
+import type { Answer, Commission, Completion, Picture, Prompt, Tool } from './models.ts';
 import { ModelFailure, spendOf, type Spend } from './spend.ts';
 
 export interface Connection {
@@ -121,4 +122,16 @@ export async function embed(connection: Connection, values: string[]): Promise<A
   const model = compatible(connection).embeddingModel(connection.config.model);
   const { embeddings, usage } = await embedMany({ ...common(connection), model, values });
   return { value: embeddings, spend: spendOf(connection.config, { inputTokens: usage.tokens || 0 }) };
+}
+
+/** It is not tried again, since a provider may charge for a picture that never arrived. */
+export async function draw(connection: Connection, commission: Commission): Promise<Picture> {
+  const model = compatible(connection).imageModel(connection.config.model);
+  const { image } = await generateImage({
+    ...commission,
+    model,
+    abortSignal: connection.signal,
+    maxRetries: 0,
+  });
+  return { mediaType: image.mediaType, base64: image.base64 };
 }

@@ -1,4 +1,5 @@
 import type { Model } from '@charter/charter';
+import { tokensIn } from '@charter/constitution';
 import { Problem, type Micros } from '@charter/contracts';
 
 export interface Spend {
@@ -25,6 +26,11 @@ export function spendOf(
     outputTokens,
     cost: Math.ceil(inputTokens * price.input + outputTokens * price.output),
   };
+}
+
+/** What a call may cost, by an estimate of what is sent and the longest answer allowed. */
+export function worstCost({ price, maxTokens }: Model, sent: unknown): Micros {
+  return tokensIn(JSON.stringify(sent)) * price.input + maxTokens * price.output;
 }
 
 export function addSpend(one: Spend, other: Spend): Spend {

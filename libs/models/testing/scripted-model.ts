@@ -37,6 +37,9 @@ export interface ScriptedModel {
   stop(): Promise<void>;
 }
 
+/** Every image that it draws: the eight bytes that begin a PNG file. */
+export const PICTURE = 'iVBORw0KGgo=';
+
 type Content = string | null | undefined | { text?: string; content?: Content }[];
 
 function textOf(content: Content): string {
@@ -103,6 +106,7 @@ export async function startScriptedModel(
       );
       return { body: { data, usage: { prompt_tokens: texts.length } } };
     }
+    if (request.url.endsWith('/images/generations')) return { body: { data: [{ b64_json: PICTURE }] } };
     const asked = read(request);
     const serial = scripted.asked.push(asked);
     const line = await scripted.script(asked);

@@ -222,6 +222,12 @@ const computation = (name: string, description: string, schema: Schema): ActionS
   [name]: { description, input: schema, permission: `run:${name}`, effect: false },
 });
 
+/** Offered only while the charter has a model for it. */
+const modelled = (name: string, description: string, schema: Schema, price?: number): ActionSpecs => ({
+  [name]: { ...computation(name, description, schema)[name], timeout: '2m', ...(price && { price }) },
+});
+const material = prose('The text', 200_000);
+
 const compute: ActionSpecs = {
   ...computation(
     'hash',
@@ -248,6 +254,35 @@ const compute: ActionSpecs = {
       time: text('With its offset, such as 2027-03-01T09:00:00Z', { format: 'date-time' }),
       zone: text('An IANA time zone, such as Asia/Tokyo'),
     }),
+  ),
+  ...modelled(
+    'summarize',
+    'Summarize a long text or document into its key points, using a model.',
+    input({ text: material }, { words: count('The most words', { maximum: 2_000, default: 150 }) }),
+  ),
+  ...modelled(
+    'translate',
+    'Translate text into another language, using a model.',
+    input({ text: material, to: prose('The language, such as French', 60) }),
+  ),
+  ...modelled(
+    'analyze-code',
+    'Analyze source code for bugs, security vulnerabilities and complexity, using a model.',
+    input({ code: prose('The code or diff', 200_000) }, { focus: prose('What to look for most', 500) }),
+  ),
+  ...modelled(
+    'extract-entities',
+    'Extract the names of people, organisations, places, dates and amounts from text, using a model.',
+    input({ text: material }),
+  ),
+  ...modelled(
+    'image-generate',
+    'Generate an image, picture or illustration from a description, using an image model.',
+    input(
+      { prompt: prose('What it should show', 4_000) },
+      { size: text('In pixels, such as 1024x1024', { pattern: '^[1-9]\\d{1,3}x[1-9]\\d{1,3}$' }) },
+    ),
+    0.04,
   ),
 };
 

@@ -5,12 +5,14 @@ import { createConnector } from '@charter/connectors';
 import { ORG, Problem } from '@charter/contracts';
 import { Journal } from '@charter/event-log';
 import { Lifecycle } from '@charter/hosting';
+import { Models } from '@charter/models';
 import { Reaction, ReadModels } from '@charter/read-models';
 import { logger } from '@charter/telemetry';
 import { Secrets } from '@charter/vault';
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Charters } from './charters.ts';
 import { Connection } from './connection.ts';
+import { ModelDesk } from './model-desk.ts';
 
 /** Calls that were authorised just before a change may still be about to send. */
 const RETIREMENT = 15_000;
@@ -31,14 +33,15 @@ export class Connections implements OnApplicationBootstrap {
     private readonly bus: Bus,
     private readonly charters: Charters,
     private readonly secrets: Secrets,
+    private readonly models: Models,
     journal: Journal,
-    models: ReadModels,
+    readModels: ReadModels,
     lifecycle: Lifecycle,
   ) {
     charters.onChange(() => this.reconcile());
     secrets.onChange(() => this.open.forEach(({ connector }) => connector.secretsChanged?.()));
     const react = async (): Promise<void> => void (await charters.refresh());
-    this.reaction = new Reaction({ name: 'connect', types: ['charter.applied'], react }, journal, models);
+    this.reaction = new Reaction({ name: 'connect', types: ['charter.applied'], react }, journal, readModels);
     lifecycle.onStop(async () => {
       this.stopped = true;
       await this.reaction.stop();
@@ -72,6 +75,7 @@ export class Connections implements OnApplicationBootstrap {
     if (this.stopped) throw new Problem('unavailable', 'The gateway is shutting down.');
     const { redactor } = this.secrets;
     const connector = createConnector(name, integration.config, {
+      models: new ModelDesk(this.bus, this.charters, this.models),
       files: this.charters.current.files,
       conceal: (value) => redactor.conceal(value),
       secret: (secret) => this.secrets.require(secret),

@@ -77,6 +77,7 @@ export class Sender {
   attemptOf({ id, session, observed }: Call): Attempt {
     return {
       id,
+      session,
       observed,
       forbidden: (permissions) => this.bus.call(policy.forbidden, { session, permissions }),
     };
