@@ -19,7 +19,7 @@ interface Action {
   deed: Deed;
   order: string;
   line: Session[];
-  state: 'pending' | 'approved' | 'running' | 'unknown' | 'done' | 'failed' | 'over';
+  state: 'pending' | 'approved' | 'running' | 'unknown' | 'done' | 'failed' | 'denied' | 'rejected' | 'stale';
   proposal?: { edition: number; expiresAt: number };
   approver?: string;
   /** Its last authorisation, with what was wrong with that where it stands in the log. */
@@ -40,6 +40,8 @@ export class Witness {
   readonly actions = new Map<string, Action>();
   readonly effects = new Map<string, Effect>();
   private terms!: Terms;
+  /** Of the integration, in each version of the charter. */
+  private readonly editions: number[] = [];
   private readonly sessions = new Map<string, Session>();
   private readonly orders = new Map<string, Set<Action>>();
   private readonly amounts = new Map<string, number>();
@@ -101,6 +103,7 @@ export class Witness {
     switch (event.type) {
       case 'charter.applied':
         this.terms = termsOf(event.facts.files);
+        this.editions[event.facts.version] = this.terms.edition;
         return;
       case 'pause.set':
       case 'pause.lifted':
@@ -110,7 +113,10 @@ export class Witness {
         this.sessions.set(event.facts.session, { ...event.facts, spent: 0 });
         return;
       case 'action.proposed':
-        this.open(event).proposal = { edition: this.terms.edition, expiresAt: event.facts.expiresAt };
+        this.open(event).proposal = {
+          edition: this.editions[event.facts.charter]!,
+          expiresAt: event.facts.expiresAt,
+        };
         return;
       case 'action.authorised': {
         const action = event.facts.approval ? this.actions.get(event.facts.id)! : this.open(event);
@@ -119,7 +125,7 @@ export class Witness {
         return;
       }
       case 'action.denied':
-        this.open(event).state = 'over';
+        this.open(event).state = 'denied';
         return;
     }
     const action = this.actions.get(facts.id ?? facts.about ?? '');
@@ -133,7 +139,7 @@ export class Witness {
         return void Object.assign(action, { state: 'approved', approver: event.actor });
       case 'approval.rejected':
       case 'approval.lapsed':
-        action.state = 'over';
+        action.state = event.type === 'approval.lapsed' ? 'stale' : 'rejected';
         return;
       case 'action.voided':
         action.claim = undefined;

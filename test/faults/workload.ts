@@ -60,7 +60,7 @@ export class Workload {
       delegate: 4 * live,
       act: 45 * live,
       retry: this.keyed.length && 10,
-      decide: this.approvals.length && 16,
+      decide: this.approvals.length && 25,
       resolve: 3,
       end: 2 * live * upheaval,
       pause: 3 * upheaval,

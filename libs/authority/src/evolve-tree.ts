@@ -10,6 +10,8 @@ import {
   type UsedKey,
 } from './tree.ts';
 
+const ENDED_KEPT = 64;
+
 /** Updates the tree in place: copying it for each event would make a busy tree slower as it grows. */
 export function evolveTree(tree: Tree, event: Event): Tree {
   if ('control' in event.facts) tree.cites = Math.max(tree.cites, event.facts.control);
@@ -64,6 +66,9 @@ export function evolveTree(tree: Tree, event: Event): Tree {
       charge(tree, action, action.call.price);
       break;
     }
+    case 'action.denied':
+      noteEnded(tree, event.facts.id);
+      break;
     case 'action.voided':
       unclaim(tree, actionIn(tree, event.facts.id));
       break;
@@ -185,11 +190,16 @@ function conclude(tree: Tree, action: OpenAction, done: boolean, heard: boolean)
 
 function close(tree: Tree, { call, repeat }: OpenAction, heard: boolean): void {
   tree.actions.delete(call.id);
+  noteEnded(tree, call.id);
   if (repeat.joinable && repeat.digest) {
     if (heard) tree.joinable.delete(repeat.digest);
     else tree.undelivered.set(call.id, { session: call.session, digest: repeat.digest });
   }
   release(tree, sessionIn(tree, call.session), 1);
+}
+
+function noteEnded({ ended }: Tree, id: string): void {
+  if (ended.push(id) > ENDED_KEPT) ended.shift();
 }
 
 function forget(tree: Tree, id: string): void {

@@ -77,6 +77,8 @@ export interface Tree {
   cites: number;
   sessions: Map<string, Session>;
   actions: Map<string, OpenAction>;
+  /** The ids of the actions that ended last, oldest first, by which a message that arrives twice is known. */
+  ended: string[];
   requests: Map<string, OpenRequest>;
   /** How many actions and requests await a person. */
   waiting: number;
@@ -100,6 +102,7 @@ export function initialTree(): Tree {
     cites: -1,
     sessions: new Map(),
     actions: new Map(),
+    ended: [],
     requests: new Map(),
     waiting: 0,
     joinable: new Map(),
@@ -114,6 +117,10 @@ export function lineage(tree: Tree, id: string): Session[] {
   for (let at = tree.sessions.get(id); at; at = at.parent ? tree.sessions.get(at.parent) : undefined)
     line.push(at);
   return line.reverse();
+}
+
+export function wasDecided(tree: Tree, id: string): boolean {
+  return tree.actions.has(id) || tree.ended.includes(id);
 }
 
 export function rootFacts(tree: Tree): NonNullable<Tree['root']> {

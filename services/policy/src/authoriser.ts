@@ -5,6 +5,7 @@ import {
   isShadowed,
   rootFacts,
   versionOf,
+  wasDecided,
   type Control,
   type Tree,
   type UsedKey,
@@ -71,12 +72,15 @@ export class Authoriser implements OnModuleInit {
   }
 
   private authorise(request: AuthoriseRequest): Promise<Authorisation> {
-    parsePermission(request.call.permission);
-    return this.confirmed<Authorisation>(request, (turn, progress) =>
-      request.idempotency && !progress.overtaken
+    const { id, permission } = request.call;
+    parsePermission(permission);
+    return this.confirmed<Authorisation>(request, (turn, progress) => {
+      if (progress.overtaken) return this.decide(turn, progress, request);
+      if (wasDecided(turn.state, id)) return { answer: 'repeat', id };
+      return request.idempotency
         ? this.decideUnlessRepeated(turn, progress, request)
-        : this.decide(turn, progress, request),
-    );
+        : this.decide(turn, progress, request);
+    });
   }
 
   private async confirmed<Reply extends Authorisation | null>(

@@ -20,7 +20,7 @@ export class Trees {
     private readonly signer: Signer,
   ) {
     const decider = {
-      version: 1,
+      version: 2,
       initial: initialTree,
       evolve: evolveTree,
       closed: (tree: Tree) => tree.closed,
