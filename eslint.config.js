@@ -1,8 +1,9 @@
 import nx from '@nx/eslint-plugin';
 import { defineConfig, globalIgnores } from 'eslint/config';
+import hooks from 'eslint-plugin-react-hooks';
 import typescript from 'typescript-eslint';
 
-const source = ['apps/*/src/**/*.ts', 'libs/*/src/**/*.ts', 'services/*/src/**/*.ts'];
+const source = ['apps/*/src/**/*.{ts,tsx}', 'libs/*/src/**/*.ts', 'services/*/src/**/*.ts'];
 
 export default defineConfig(
   globalIgnores(['dist', '.nx', '.cache', '**/generated']),
@@ -35,6 +36,11 @@ export default defineConfig(
       '@typescript-eslint/no-floating-promises': 'error',
       '@typescript-eslint/no-misused-promises': 'error',
     },
+  },
+  {
+    files: ['apps/console/src/**/*.{ts,tsx}'],
+    plugins: { 'react-hooks': hooks },
+    rules: { 'react-hooks/rules-of-hooks': 'error', 'react-hooks/exhaustive-deps': 'error' },
   },
   {
     files: ['services/*/src/rules/**', 'libs/permissions/src/**', 'libs/authority/src/**'],

@@ -17,7 +17,6 @@ if (dist !== resolve('dist') && !dist.startsWith(resolve('.cache') + sep)) {
 /** Packages that Nest and pg load only for features that we do not use. */
 const UNUSED_PEERS = [
   '@fastify/multipart',
-  '@fastify/static',
   '@fastify/view',
   '@nestjs/platform-express',
   '@nestjs/websockets',
@@ -55,7 +54,9 @@ async function bundle() {
   const { build } = await import('esbuild');
   const { baked, decorators } = await import('./build/plugins.mjs');
   const { dependencies } = JSON.parse(fs.readFileSync('package.json', 'utf8'));
-  const { outputFiles } = await build({
+  const { declarations } = await import('./build/declarations.mjs');
+  const { consoleFiles } = await import('./build/console.mjs');
+  const server = build({
     entryPoints: {
       main: 'apps/cli/src/main.ts',
       client: 'libs/client/src/index.ts',
@@ -77,8 +78,8 @@ async function bundle() {
     plugins: [baked, decorators],
     logLevel: 'warning',
   });
-  const { declarations } = await import('./build/declarations.mjs');
-  return [...outputFiles, ...(await declarations(join(dist, 'types')))];
+  const [{ outputFiles }, pages] = await Promise.all([server, consoleFiles(join(dist, 'console'))]);
+  return [...outputFiles, ...pages, ...(await declarations(join(dist, 'types')))];
 }
 
 /** Each file appears whole, and chunks before the entry points, so a command that starts meanwhile still works. */

@@ -106,7 +106,8 @@ const TASKS = {
   },
   async typecheck() {
     await run('node', 'tools/prisma.mjs', 'generate');
-    await run('tsc', '-p', 'tsconfig.json', ...args);
+    // The console has a project of its own, so that no service can lean on a browser's globals.
+    for (const project of ['tsconfig.json', 'apps/console']) await run('tsc', '-p', project, ...args);
   },
   async lint() {
     await run('node', 'tools/prisma.mjs', 'generate');

@@ -32,6 +32,13 @@ function serverFolders(root) {
   ];
 }
 
+function libraryPath(root) {
+  const folders = ['lib/*-linux-gnu*', 'usr/lib/*-linux-gnu*', 'usr/lib/*-linux-gnu*/pulseaudio'];
+  return globSync(folders, { cwd: root })
+    .map((folder) => join(root, folder))
+    .join(delimiter);
+}
+
 /** Unpacks the package and whatever of its needs the machine lacks. With lists of its own, apt needs no root. */
 async function fromDebian(packageName, into) {
   const state = join(into, 'apt');
@@ -93,12 +100,30 @@ export async function program(name) {
     await fetchInto(cached, source, PACKAGES[name]);
   }
   const root = realpathSync(cached);
-  const libraries = globSync(['lib/*-linux-gnu*', 'usr/lib/*-linux-gnu*'], { cwd: root }).map((folder) =>
-    join(root, folder),
-  );
   const path = find(name, serverFolders(root));
   if (!path) throw new Error(`${cached} holds no ${name}. Delete it, or put ${name} on the PATH.`);
-  return { path, env: { LD_LIBRARY_PATH: libraries.join(delimiter) } };
+  return { path, env: { LD_LIBRARY_PATH: libraryPath(root) } };
+}
+
+/** The `path` and `env` of the browser that tests the console: the machine's own Chromium, else Debian's. */
+export async function chromium() {
+  const installed = find('chromium', onPath()) ?? find('google-chrome', onPath());
+  if (installed) return { path: installed, env: {} };
+  const cached = join(CACHE, 'chromium');
+  if (!existsSync(cached)) {
+    if (!find('apt-get', onPath())) throw new Error("The console's tests need chromium on the PATH.");
+    await fetchInto(cached, fromDebian, 'chromium');
+  }
+  const root = realpathSync(cached);
+  const fonts = join(root, 'etc/fonts');
+  return {
+    path: join(root, 'usr/lib/chromium/chromium'),
+    env: {
+      LD_LIBRARY_PATH: libraryPath(root),
+      XDG_DATA_HOME: join(root, 'usr/share'),
+      ...(existsSync(join(fonts, 'fonts.conf')) && { FONTCONFIG_PATH: fonts }),
+    },
+  };
 }
 
 /** The path of a program that checks the deployment files: conda-forge's build, else the machine's own. */

@@ -53,3 +53,4 @@ export type * from './events/learning.ts';
 export * as learning from './messages/learning.ts';
 export type * from './messages/learning.ts';
 export type { Backtest, Critique, ExperimentView, PostMortemReport } from './verbs/learning.ts';
+export type { Counts } from './verbs/statistics.ts';

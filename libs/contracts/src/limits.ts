@@ -17,5 +17,6 @@ export const LIMITS = {
   experimentSample: 1_000,
   replaysAtOnce: 8,
   pageSize: 1_000,
+  actionsSearched: 2_000,
   waitSeconds: 3_600,
 } as const;

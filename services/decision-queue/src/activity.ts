@@ -3,6 +3,8 @@ import {
   momentOf,
   asKind,
   isWaitOver,
+  LIMITS,
+  Problem,
   sessionStreamOf,
   toDollars,
   verbs,
@@ -17,6 +19,7 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Keeper } from './keeper.ts';
 import { Records } from './records.ts';
 import { iso, newestFirst, pageOf } from './rules/paging.ts';
+import { holding, SEARCHED } from './rules/search.ts';
 
 export function describeAction(row: Row<'Action'>): RecordedAction {
   const { id, action, permission, session, agent, owner } = row;
@@ -84,11 +87,23 @@ export class Activity implements OnModuleInit {
     const { workspace } = caller;
     if (!(await this.records.maySee(caller, { workspace, session }))) return { items: [] };
     const at = since === undefined ? undefined : { gte: momentOf(since, Date.now()) };
-    const found = await this.models.prisma.action.findMany(
-      newestFirst({ workspace, session, agent, state, trace, at }, input),
-    );
-    const { rows, next } = pageOf(found, input.limit);
-    return { items: rows.map(describeAction), next };
+    const where = { workspace, session, agent, state, trace, at };
+    const { action } = this.models.prisma;
+    if (!input.search) {
+      const { rows, next } = pageOf(await action.findMany(newestFirst(where, input)), input.limit);
+      return { items: rows.map(describeAction), next };
+    }
+
+    // A page looks through a fixed number of actions, so a word that is nowhere costs no more as history grows.
+    const limit = LIMITS.actionsSearched;
+    const query = newestFirst(where, { limit, cursor: input.cursor });
+    const searched = pageOf(await action.findMany({ ...query, select: SEARCHED }), limit);
+    const found = pageOf(searched.rows.filter(holding(input.search)), input.limit);
+    const rows = await Promise.all(found.rows.map(({ id }) => this.models.get('Action', id)));
+    return {
+      items: rows.flatMap((row) => (row ? describeAction(row) : [])),
+      next: found.next ?? searched.next,
+    };
   }
 
   private async sessions({
@@ -96,16 +111,27 @@ export class Activity implements OnModuleInit {
     input,
   }: RequestOf<typeof verbs.sessions>): Promise<OutputOf<typeof verbs.sessions>> {
     await this.keeper.current();
-    const where = { workspace: caller.workspace, agent: input.agent, state: input.live ? 'live' : undefined };
-    const { rows, next } = pageOf(
-      await this.models.prisma.session.findMany(newestFirst(where, input)),
-      input.limit,
-    );
+    if (input.roots && input.parent) throw new Problem('invalid', 'Give `roots` or `parent`, not both.');
+    const { session } = this.models.prisma;
+    const where = {
+      workspace: caller.workspace,
+      agent: input.agent,
+      state: input.live ? 'live' : undefined,
+      parent: input.roots ? null : input.parent,
+    };
+    const { rows, next } = pageOf(await session.findMany(newestFirst(where, input)), input.limit);
+    const families = await session.groupBy({
+      by: ['parent'],
+      where: { parent: { in: rows.map(({ id }) => id) } },
+      _count: true,
+    });
+    const children = new Map(families.map(({ parent, _count }) => [parent, _count]));
     const items = rows.map(async (row) => ({
       id: row.id,
       agent: row.agent,
       owner: row.owner,
       parent: row.parent ?? undefined,
+      children: children.get(row.id),
       task: await this.records.taskOf(row),
       state: row.state as 'live' | 'timed-out' | 'ended',
       at: iso(row.at),

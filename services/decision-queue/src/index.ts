@@ -18,6 +18,7 @@ import { Receipts } from './receipts.ts';
 import { Records } from './records.ts';
 import { Settling } from './settling.ts';
 import { Spending } from './spending.ts';
+import { Statistics } from './statistics.ts';
 import { Work } from './work.ts';
 import { Triage } from './triage.ts';
 
@@ -29,6 +30,7 @@ import { Triage } from './triage.ts';
     Feed,
     Activity,
     Spending,
+    Statistics,
     Clauses,
     Triage,
     Queue,

@@ -10,6 +10,7 @@ import { projectAmendments } from './rules/amendments.ts';
 import { projectAttention } from './rules/attention-rows.ts';
 import { projectChallenges, projectDeliberations } from './rules/challenges.ts';
 import { projectConstitution } from './rules/constitution.ts';
+import { projectDays } from './rules/days.ts';
 import { projectDue } from './rules/due.ts';
 import { projectGraph } from './rules/graph.ts';
 import { projectMemories } from './rules/memory-graph.ts';
@@ -54,6 +55,7 @@ export class Records implements OnModuleInit, OnApplicationBootstrap {
           'Challenge',
           'Turnout',
           'Usage',
+          'Day',
           'Edition',
           'ClauseChange',
           'Hit',
@@ -61,6 +63,7 @@ export class Records implements OnModuleInit, OnApplicationBootstrap {
         apply: inTurn([
           projectActions,
           projectSessions,
+          projectDays,
           projectQueue,
           projectGraph,
           projectLearning,

@@ -5,6 +5,8 @@ import { Connections } from './catalogue/connections.ts';
 import { Finder } from './catalogue/finder.ts';
 import { Integrations } from './catalogue/integrations.ts';
 import { Teacher } from './catalogue/teacher.ts';
+import { ConsolePages } from './console/pages.ts';
+import { TraceLinks } from './console/trace-links.ts';
 import { ComposedVerbs } from './edge/composed-verbs.ts';
 import { Dispatcher } from './edge/dispatcher.ts';
 import { HttpDoor } from './edge/http.ts';
@@ -34,6 +36,8 @@ import { SecretVerbs } from './secrets/secret-verbs.ts';
     Tools,
     Authenticator,
     SignIn,
+    ConsolePages,
+    TraceLinks,
     Charters,
     Connections,
     Catalogue,

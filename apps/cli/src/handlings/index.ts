@@ -49,6 +49,7 @@ const FILES: { [Key in VerbKey]?: () => Promise<Record<Key, Handling<Key>>> } = 
   status: () => import('./sessions.ts'),
   triage: () => import('./deliberations.ts'),
   usage: () => import('./reports.ts'),
+  statistics: () => import('./reports.ts'),
   values: () => import('./clauses.ts'),
   wait: () => import('./actions.ts'),
   why: () => import('./why.ts'),

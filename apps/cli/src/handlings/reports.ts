@@ -28,3 +28,13 @@ export const integrations: Handling<'integrations'> = {
       ['name', 'kind', 'health', 'actions', 'secrets', 'connectedBy', 'changedBy', 'detail'],
     ),
 };
+
+export const statistics: Handling<'statistics'> = {
+  render: ({ items, total }) =>
+    table(
+      [
+        ...items.filter((day) => day.alone + day.asked + day.denied + day.spent > 0),
+        { day: 'all', ...total },
+      ].map((day) => ({ ...day, spent: dollars(day.spent) })),
+    ),
+};

@@ -5,6 +5,7 @@ import { logger, metrics } from '@charter/telemetry';
 import { createKeys } from '@charter/vault';
 import { Logger } from '@nestjs/common';
 import { stateFolder } from '../login/data-folders.ts';
+import { consoleLine } from './console-link.ts';
 import { lockDataFolder, ownerTokenFile } from './data-folder.ts';
 import type { Founded } from './founding.ts';
 import { nestLogger, startApp } from './nest-app.ts';
@@ -60,7 +61,12 @@ async function start(only: Service | undefined, options: ServeOptions, data: str
   return { url: listener.url, founded, stop };
 }
 
-function announce(only: Service | undefined, { url, founded }: Running, dir: string, data: string): void {
+async function announce(
+  only: Service | undefined,
+  { url, founded }: Running,
+  dir: string,
+  data: string,
+): Promise<void> {
   const first = founded?.first ?? false;
   const tokenFile = ownerTokenFile(data, process.env);
   const applied = `Applied ${dir} as the first charter.`;
@@ -77,6 +83,7 @@ function announce(only: Service | undefined, { url, founded }: Running, dir: str
     first && applied,
     founded?.drifted && drift,
     signIn(url, data, tokenFile, first),
+    await consoleLine(url, tokenFile),
     nextSteps(dir),
   ];
   console.log(lines.filter(Boolean).join('\n'));
@@ -114,5 +121,5 @@ export async function serve(
     setImmediate(() => process.exit(process.exitCode || 1));
     throw error;
   }
-  announce(only, running, options.dir, data);
+  await announce(only, running, options.dir, data);
 }

@@ -125,6 +125,14 @@ export const actions = verb({
     session: id.optional().describe('Only this session'),
     state: z.enum(ACTION_STATES).optional().describe('Only in this state'),
     trace: id.optional().describe('Only in this trace'),
+    search: z
+      .string()
+      .trim()
+      .max(400)
+      .optional()
+      .describe(
+        `Words in its action, permission, agent or owner. A page looks through ${LIMITS.actionsSearched}`,
+      ),
     ...paging,
   }),
   output: listOf(recordedAction),

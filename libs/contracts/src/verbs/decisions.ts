@@ -109,6 +109,7 @@ const graphNode = z.object({
   label: z.string(),
   at: time.optional(),
   trace: z.string().optional(),
+  traceUrl: z.string().optional().describe('For a member, where CHARTER_TRACE_URL is set'),
   details: args.optional(),
   more: z
     .literal(true)

@@ -15,3 +15,4 @@ export * from './judgment.ts';
 export { brief, done, expected, outcome, prioritise, signal, signals, suggest, work } from './work.ts';
 export * from './reasoning.ts';
 export * from './learning.ts';
+export * from './statistics.ts';

@@ -177,6 +177,8 @@ export const sessions = verb({
   input: z.strictObject({
     agent: name.optional().describe('Only this agent'),
     live: flag.optional().describe('Only those that can still act'),
+    roots: flag.optional().describe('Only those that no session spawned'),
+    parent: id.optional().describe('Only those that this session spawned'),
     ...paging,
   }),
   output: listOf(
@@ -185,6 +187,7 @@ export const sessions = verb({
       agent: z.string(),
       owner: z.string(),
       parent: z.string().optional(),
+      children: z.number().optional().describe('How many sessions it has spawned, if any'),
       task: z.string().optional(),
       state: z.enum(['live', 'timed-out', 'ended']),
       at: time,

@@ -1,5 +1,6 @@
 import type { Micros } from '@charter/contracts';
 import type { Changes, Row } from '@charter/read-models';
+import { countOnDay } from './days.ts';
 
 export const ALL_TIME = 'all';
 
@@ -10,6 +11,7 @@ export function tally(
   spent: Micros,
   at: number,
 ): void {
+  countOnDay(changes, { workspace, agent, at }, { spent });
   const levels = { workspace: {}, agent: { agent }, session: { agent, session } };
   for (const period of [ALL_TIME, new Date(at).toISOString().slice(0, 7)]) {
     for (const [level, names] of Object.entries(levels)) {

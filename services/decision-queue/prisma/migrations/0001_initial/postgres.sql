@@ -112,6 +112,24 @@ CREATE TABLE "Usage" (
 );
 
 -- CreateTable
+CREATE TABLE "Day" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "workspace" TEXT COLLATE "C" NOT NULL,
+    "agent" TEXT COLLATE "C" NOT NULL,
+    "day" BIGINT NOT NULL,
+    "alone" BIGINT NOT NULL,
+    "asked" BIGINT NOT NULL,
+    "denied" BIGINT NOT NULL,
+    "failed" BIGINT NOT NULL,
+    "approved" BIGINT NOT NULL,
+    "rejected" BIGINT NOT NULL,
+    "waited" DOUBLE PRECISION NOT NULL,
+    "spent" DOUBLE PRECISION NOT NULL,
+
+    CONSTRAINT "Day_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "Challenge" (
     "id" TEXT COLLATE "C" NOT NULL,
     "workspace" TEXT COLLATE "C" NOT NULL,
@@ -291,7 +309,7 @@ CREATE INDEX "Session_workspace_state_at_id_idx" ON "Session"("workspace", "stat
 CREATE INDEX "Session_workspace_agent_at_id_idx" ON "Session"("workspace", "agent", "at", "id");
 
 -- CreateIndex
-CREATE INDEX "Session_parent_idx" ON "Session"("parent");
+CREATE INDEX "Session_parent_workspace_at_id_idx" ON "Session"("parent", "workspace", "at", "id");
 
 -- CreateIndex
 CREATE INDEX "Session_work_idx" ON "Session"("work");
@@ -313,6 +331,9 @@ CREATE INDEX "Due_at_idx" ON "Due"("at");
 
 -- CreateIndex
 CREATE INDEX "Usage_period_level_workspace_id_idx" ON "Usage"("period", "level", "workspace", "id");
+
+-- CreateIndex
+CREATE INDEX "Day_workspace_day_idx" ON "Day"("workspace", "day");
 
 -- CreateIndex
 CREATE INDEX "Challenge_workspace_at_idx" ON "Challenge"("workspace", "at");

@@ -98,6 +98,22 @@ CREATE TABLE "Usage" (
 );
 
 -- CreateTable
+CREATE TABLE "Day" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "workspace" TEXT NOT NULL,
+    "agent" TEXT NOT NULL,
+    "day" INTEGER NOT NULL,
+    "alone" INTEGER NOT NULL,
+    "asked" INTEGER NOT NULL,
+    "denied" INTEGER NOT NULL,
+    "failed" INTEGER NOT NULL,
+    "approved" INTEGER NOT NULL,
+    "rejected" INTEGER NOT NULL,
+    "waited" REAL NOT NULL,
+    "spent" REAL NOT NULL
+);
+
+-- CreateTable
 CREATE TABLE "Challenge" (
     "id" TEXT NOT NULL PRIMARY KEY,
     "workspace" TEXT NOT NULL,
@@ -253,7 +269,7 @@ CREATE INDEX "Session_workspace_state_at_id_idx" ON "Session"("workspace", "stat
 CREATE INDEX "Session_workspace_agent_at_id_idx" ON "Session"("workspace", "agent", "at", "id");
 
 -- CreateIndex
-CREATE INDEX "Session_parent_idx" ON "Session"("parent");
+CREATE INDEX "Session_parent_workspace_at_id_idx" ON "Session"("parent", "workspace", "at", "id");
 
 -- CreateIndex
 CREATE INDEX "Session_work_idx" ON "Session"("work");
@@ -275,6 +291,9 @@ CREATE INDEX "Due_at_idx" ON "Due"("at");
 
 -- CreateIndex
 CREATE INDEX "Usage_period_level_workspace_id_idx" ON "Usage"("period", "level", "workspace", "id");
+
+-- CreateIndex
+CREATE INDEX "Day_workspace_day_idx" ON "Day"("workspace", "day");
 
 -- CreateIndex
 CREATE INDEX "Challenge_workspace_at_idx" ON "Challenge"("workspace", "at");
