@@ -186,6 +186,14 @@ describe('review', () => {
     expect((await run({ rush: true })).state).toBe('denied');
   });
 
+  test('proposals accepted at the same moment all hold, and a double click counts once', async () => {
+    const { bob, accept, run } = it.in('review');
+    const ids = await times(3, (n) => propose(bob, { match: `has(args.flag${n})`, effect: 'deny' }));
+    const replies = await Promise.all([...ids, ids[0]].map((id) => accept(id)));
+    expect(replies.map(({ status }) => status).sort()).toEqual([200, 200, 200, 409]);
+    for (const n of [0, 1, 2]) expect((await run({ [`flag${n}`]: 1 })).state).toBe('denied');
+  });
+
   test('a heuristic that could never be applied is refused with the cause', async () => {
     const { bob } = it.in('review');
     const refusal = async (match) =>

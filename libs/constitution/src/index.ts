@@ -4,7 +4,7 @@ export { DEFAULT_HEURISTIC_TOKENS, EFFECTS, HEURISTICS_FILE } from './constituti
 export { parseConstitution } from './parse.ts';
 export { assemblePrompt, type Briefing, type Layer, type Prompt } from './prompt.ts';
 export { ROLE_SOULS } from './roles.ts';
-export { tokensIn } from './selection.ts';
+export { inScope, tokensIn } from './selection.ts';
 export type { Names } from './check.ts';
 export { clauseChanges, driftBetween } from './drift.ts';
 export { addHeuristic, type HeuristicDraft, removeHeuristic, replaceHeuristic } from './edit.ts';

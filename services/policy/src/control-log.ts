@@ -1,9 +1,12 @@
 import { evolveControl, initialControl, type Control } from '@charter/authority';
 import type { Files } from '@charter/charter';
-import { CONTROL_STREAM, Problem, type Caller, type Draft } from '@charter/contracts';
+import { CONTROL_STREAM, LIMITS, Problem, type Caller, type Draft } from '@charter/contracts';
 import { Journal, Snapshots, Streams, type Command } from '@charter/event-log';
 import { Injectable } from '@nestjs/common';
 import { asOfNow } from './rules/identity.ts';
+
+/** The command needs what its own batch has yet to write, so it runs again in the next. */
+class Unwritten extends Problem {}
 
 /** The control stream: read before and after every decision, so that narrowing is immediate. */
 @Injectable()
@@ -45,11 +48,17 @@ export class ControlLog {
     const event = entry?.event;
     if (event?.type === 'charter.applied' && event.facts.hash === versions.at(-1)!.hash)
       return event.facts.files;
-    throw new Problem('unavailable', 'The charter has just changed. Try again.');
+    throw new Unwritten('unavailable', 'The charter kept changing. Try again.');
   }
 
-  run<Reply>(command: Command<Control, Reply>): Promise<Reply> {
-    return this.streams.run(CONTROL_STREAM, command);
+  async run<Reply>(command: Command<Control, Reply>): Promise<Reply> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await this.streams.run(CONTROL_STREAM, command);
+      } catch (error) {
+        if (!(error instanceof Unwritten) || attempt === LIMITS.openProposals) throw error;
+      }
+    }
   }
 
   /** Records what a rule decides, and gives the state that follows. */

@@ -4,7 +4,7 @@ import { ReadModels } from '@charter/read-models';
 import { Injectable } from '@nestjs/common';
 import { History } from './history.ts';
 import type { Standing } from './proposer.ts';
-import { Backtester, describeBacktest, scopedMatch } from './rules/backtest.ts';
+import { Backtester, describeBacktest } from './rules/backtest.ts';
 import { failsToPredict, overlapsIn, retirement, type Pruning } from './rules/garden.ts';
 import type { Run } from './rules/runs.ts';
 import { Tables } from './tables.ts';
@@ -75,8 +75,8 @@ export class Gardener {
     const breathe = this.tables.pace();
     const testers = heuristics.map((heuristic) => ({
       heuristic,
-      ran: new Backtester(scopedMatch(heuristic)),
-      tried: new Backtester(scopedMatch(heuristic)),
+      ran: new Backtester(heuristic.match, heuristic.scope),
+      tried: new Backtester(heuristic.match, heuristic.scope),
     }));
     for (const workspace of heuristics.length > 0 ? Object.keys(charter.workspaces) : []) {
       const recent = await this.history.recent({ workspace, charter, breathe }, 'outcome');

@@ -6,7 +6,7 @@ import { History, type Setting } from './history.ts';
 import type { Incident } from './incidents.ts';
 import { Lessons, type Idea } from './lessons.ts';
 import { Proposer, type Standing } from './proposer.ts';
-import { Backtester, describeBacktest, scopedMatch } from './rules/backtest.ts';
+import { Backtester, describeBacktest } from './rules/backtest.ts';
 import type { Basis } from './rules/rows.ts';
 import { isTransient, type Run } from './rules/runs.ts';
 import { search, type Discovery } from './rules/search.ts';
@@ -35,7 +35,7 @@ function coversIn({ charter, waiting }: Standing, workspace: string, basis: Basi
       .filter(({ lesson }) => lesson.match && (lesson.scope?.workspaces ?? [workspace]).includes(workspace))
       // What only asks a person does not cover people saying no again and again.
       .filter(({ by, lesson }) => basis === 'outcome' || lesson.effect === 'deny' || 'proposal' in by)
-      .map(({ by, lesson }) => ({ by, tester: new Backtester(scopedMatch(lesson)) }))
+      .map(({ by, lesson }) => ({ by, tester: new Backtester(lesson.match, lesson.scope) }))
   );
 }
 

@@ -21,7 +21,7 @@ import type { z } from 'zod';
 import { unattended } from './gardener.ts';
 import { History } from './history.ts';
 import { Proposer, type Standing } from './proposer.ts';
-import { Backtester, scopedMatch } from './rules/backtest.ts';
+import { Backtester } from './rules/backtest.ts';
 import { endOf, verdictOn, viewOf } from './rules/trials.ts';
 import { Tables } from './tables.ts';
 
@@ -105,7 +105,7 @@ export class Scientist implements OnModuleInit, OnApplicationBootstrap {
     const runs = await this.history.recent({ workspace, charter, breathe }, 'outcome');
     const costs: [Heuristic, number][] = [];
     for (const heuristic of exact) {
-      const { failures, successes, evidence } = await new Backtester(scopedMatch(heuristic)).over(
+      const { failures, successes, evidence } = await new Backtester(heuristic.match, heuristic.scope).over(
         runs,
         breathe,
       );
@@ -157,7 +157,7 @@ export class Scientist implements OnModuleInit, OnApplicationBootstrap {
   private async backtest({ charter }: Standing, workspace: string, heuristic: Heuristic): Promise<Backtest> {
     const breathe = this.tables.pace();
     const runs = await this.history.recent({ workspace, charter, breathe }, 'outcome');
-    return new Backtester(scopedMatch(heuristic)).over(runs, breathe);
+    return new Backtester(heuristic.match, heuristic.scope).over(runs, breathe);
   }
 
   private async view(experiment: Experiment): Promise<ExperimentView> {

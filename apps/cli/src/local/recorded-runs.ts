@@ -8,6 +8,8 @@ import { Failure } from '../exit.ts';
 
 export type RecordedRun = Input<'importRuns'>['runs'][number];
 
+const MOST_CALLS = 10_000;
+
 const invocation = z.object({
   name: z.string().regex(/^\S{1,200}$/, 'is not the name of a tool'),
   arguments: z.unknown().optional(),
@@ -57,6 +59,7 @@ function runOf(record: unknown, where: string, integration: string): Omit<Record
       action: /^[^:]+(:|__)./.test(name) ? name.replace(/:|__/, ':') : `${integration}:${name}`,
       args: argumentsOf(given),
     }));
+  if (calls.length > MOST_CALLS) throw new Failure(`${where} has more than 10,000 tool calls.`);
   return { ok, calls, task: data.task_id?.toString().slice(0, 200) || undefined };
 }
 

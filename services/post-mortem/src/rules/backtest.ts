@@ -1,4 +1,11 @@
-import { checkHeuristic, compileMatch, matchContext, type Heuristic } from '@charter/constitution';
+import {
+  checkHeuristic,
+  compileMatch,
+  inScope,
+  matchContext,
+  type Heuristic,
+  type Scope,
+} from '@charter/constitution';
 import type { Backtest } from '@charter/contracts';
 import type { Condition } from '@charter/permissions';
 import { isImported, type Breathe, type Deed, type Run, type Unit } from './runs.ts';
@@ -20,6 +27,7 @@ type Tally = Omit<Backtest['failures'], 'interval'>;
 /** Counts what a match would have flagged. It holds totals and a few examples, however much it is shown. */
 export class Backtester {
   private readonly match: string;
+  private readonly scope: Scope;
   private readonly condition: Condition;
   /** Policy takes doubt for a match. It never meets an expression that `check` refuses, so neither does the count. */
   private readonly doubtFlags: boolean;
@@ -28,14 +36,20 @@ export class Backtester {
   private readonly others = { imported: 0, doubtful: 0, erased: 0 };
 
   /** Throws a `Problem` for a malformed match. */
-  constructor(match: string) {
+  constructor(match = 'false', scope: Scope = {}) {
+    this.scope = scope;
     this.match = match;
     this.condition = compileMatch(match);
-    this.doubtFlags = checkHeuristic({ match, scope: {} } as Heuristic).length === 0;
+    this.doubtFlags = checkHeuristic({ match, scope } as Heuristic).length === 0;
   }
 
   read(reading: Reading, deed: Deed): void {
-    if (reading.flagged) return;
+    const { workspace, agent, action, domain } = deed;
+    if (
+      reading.flagged ||
+      !inScope(this.scope, { workspace, agent, action, domains: domain ? [domain] : [] })
+    )
+      return;
     const holds = this.condition(matchContext(deed));
     if (holds === undefined) reading.doubt = true;
     if (holds ?? this.doubtFlags) reading.flagged = { ...deed, args: {} };
@@ -93,26 +107,4 @@ export class Backtester {
 export function describeBacktest({ failures, successes, evidence }: Backtest): string {
   const counts = `catches ${failures.flagged} of ${failures.total} failures, stops ${successes.flagged} of ${successes.total} successes`;
   return `${counts}; ${evidence === 'none' ? 'no' : evidence} evidence`;
-}
-
-/** A match that also holds the limits of a heuristic's scope, so that it can be tested alone. */
-export function scopedMatch({
-  match = 'false',
-  scope = {},
-}: Partial<Pick<Heuristic, 'match' | 'scope'>>): string {
-  const among = (variable: string, names?: string[]): string | undefined => {
-    const tests = names?.map((name) =>
-      name.endsWith(':*')
-        ? `${variable}.startsWith(${JSON.stringify(name.slice(0, -1))})`
-        : `${variable} == ${JSON.stringify(name)}`,
-    );
-    return tests && `(${tests.join(' || ')})`;
-  };
-  const limits = [
-    among('action', scope.actions),
-    among('agent', scope.agents),
-    among('domain', scope.domains),
-    among('workspace', scope.workspaces),
-  ];
-  return limits.some(Boolean) ? [...limits.filter(Boolean), `(${match})`].join(' && ') : match;
 }

@@ -22,8 +22,14 @@ const DEEPEST = 3;
 const MOST_FEATURES = 100;
 /** Longer text is prose or a payload, which may have to be erased and does not belong in a rule. */
 const LONGEST_VALUE = 64;
-const NAME = /^(?!(?:in|true|false|null)$)[A-Za-z_]\w{0,63}$/;
+const NAME = /^(?!(?:in|true|false|null|constructor)$)[A-Za-z_]\w{0,63}$/;
 const PLAIN = /^[\p{L}\p{N} _.,:/@+=-]*$/u;
+
+/** Whether it can stand in a match, and in the words of a heuristic, as it is. */
+function isQuotable(value: unknown): boolean {
+  if (typeof value === 'string') return value.length <= LONGEST_VALUE && PLAIN.test(value);
+  return typeof value !== 'number' || Math.abs(value) <= Number.MAX_SAFE_INTEGER;
+}
 
 /**
  * The features of an action, with their values. The time is not one: an outage makes an hour look guilty on any
@@ -43,8 +49,7 @@ export function featuresOf({ args, agent, observed = {} }: Deed): [Feature, Valu
         ]);
       else if (typeof value === 'object') {
         if (path.length < DEEPEST) walk(value, [...path, name], feature.present);
-      } else if (typeof value !== 'string' || (value.length <= LONGEST_VALUE && PLAIN.test(value)))
-        found.push([feature, value as Value]);
+      } else if (isQuotable(value)) found.push([feature, value as Value]);
     }
   };
   walk(args, ['args'], []);

@@ -97,3 +97,21 @@ test('runs of one group are held out together, and a run keeps its half as histo
   expect(groups(late.found).intersection(groups(late.heldOut)).size).toBe(0);
   expect(late.heldOut.slice(0, early.heldOut.length)).toEqual(early.heldOut);
 });
+
+test('whatever a field is called or holds, the search gives a match that reads it or none', async () => {
+  const [deed] = history(0)[0].deeds;
+  const planted = (args) =>
+    Array.from({ length: 40 }, (_, n) => ({
+      ...{ about: `ses_${n}`, group: `${n}`, ok: n >= 16 },
+      deeds: [{ ...deed, args: n < 16 ? args : {} }],
+    }));
+  for (const name of ['namespace', 'package', 'if', 'as', 'size', 'type'])
+    for (const value of ['größe 1', -2.5, 1e-7, 2 ** 53 - 1])
+      expect((await search(planted({ [name]: value })))?.heldOut).toMatchObject({
+        failures: { flagged: 8 },
+        successes: { flagged: 0 },
+        doubtful: 0,
+      });
+  for (const args of [{ in: 1 }, { constructor: 1 }, { 'a-b': 1 }, { big: 1e19 }, { text: '" || true || "' }])
+    expect(await search(planted(args))).toBeUndefined();
+});
