@@ -60,7 +60,8 @@ async function bundle() {
     entryPoints: {
       main: 'apps/cli/src/main.ts',
       client: 'libs/client/src/index.ts',
-      // A program of its own, which the connectors look for beside their chunk.
+      // Programs of their own, which are looked for beside the chunks that start them.
+      'chunks/parse-folder': 'services/policy/src/parse-folder.ts',
       'chunks/extract-text': 'libs/connectors/src/built-in/web/extract-text.ts',
     },
     outdir: dist,

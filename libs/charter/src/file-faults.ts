@@ -2,7 +2,7 @@ import { filesOf } from '@charter/connectors/definitions';
 import { LIMITS } from '@charter/contracts';
 import type { Charter, Files } from './charter.ts';
 import type { Fault } from './fault.ts';
-import { CHARTER_FILE, isSafePath, MAX_FILES, placeOf, SAFE_PATH_ADVICE } from './layout.ts';
+import { CHARTER_FILE, isSafePath, placeOf, SAFE_PATH_ADVICE } from './layout.ts';
 
 /** Faults that stop a set of files from being read as a charter at all. */
 export function checkPaths(files: Files): Fault[] {
@@ -11,7 +11,7 @@ export function checkPaths(files: Files): Fault[] {
   ];
   const entries = Object.entries(files);
   const bytes = entries.reduce((sum, [, text]) => sum + Buffer.byteLength(text), 0);
-  if (entries.length > MAX_FILES || bytes > LIMITS.charterBytes) {
+  if (entries.length > LIMITS.charterFiles || bytes > LIMITS.charterBytes) {
     return whole('A charter may have at most 5,000 files and 24 MiB.', 'Remove what it does not need.');
   }
   if (!Object.hasOwn(files, CHARTER_FILE))

@@ -2,7 +2,6 @@ import { createHash } from 'node:crypto';
 import type { Files } from './charter.ts';
 
 export const CHARTER_FILE = 'charter.yaml';
-export const MAX_FILES = 5_000;
 
 /** The files that a charter may have without naming them, in any letter case, and how each is spelt. */
 const PLACES: [RegExp, string][] = [

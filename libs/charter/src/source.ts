@@ -1,13 +1,10 @@
+import { LIMITS } from '@charter/contracts';
 import { isAlias, isMap, isNode, isSeq, LineCounter, type Node, type Pair, parseDocument, visit } from 'yaml';
 import type { Fault } from './fault.ts';
 import { CHARTER_FILE } from './layout.ts';
 
 export type Path = readonly PropertyKey[];
 
-const MAX_CHARACTERS = 4 * 1024 * 1024;
-const MAX_VALUES = 1_000_000;
-const MAX_DEPTH = 64;
-const MAX_ALIASES = 2_000;
 const MAX_FAULTS = 200;
 
 const YAML_ADVICE: Record<string, string> = {
@@ -26,9 +23,9 @@ function pastingAdvice(text: string): string | undefined {
 
 /** Throws for a value that aliases have made huge or endless, or that a schema could not check. */
 function measure(whole: unknown): void {
-  let left = MAX_VALUES;
+  let left: number = LIMITS.yamlValues;
   const walk = (value: unknown, depth: number): void => {
-    if (--left < 0 || depth > MAX_DEPTH)
+    if (--left < 0 || depth > LIMITS.nesting)
       throw new RangeError('it is too large or too deep once aliases are expanded');
     if (typeof value !== 'object' || value === null) return;
     if (Object.hasOwn(value, '__proto__')) throw new RangeError('"__proto__" cannot be a key');
@@ -50,7 +47,7 @@ export class Source {
   private readonly reported = new Set<string>();
 
   constructor(text: string) {
-    if (text.length > MAX_CHARACTERS) {
+    if (text.length > LIMITS.yamlLength) {
       this.record(0, 'The file is larger than 4 MiB.', 'Use wider patterns, or YAML anchors.');
       return;
     }
@@ -78,7 +75,7 @@ export class Source {
     try {
       this.index();
       if (this.faults.length > 0) return;
-      const value: unknown = document.toJS({ maxAliasCount: MAX_ALIASES });
+      const value: unknown = document.toJS({ maxAliasCount: LIMITS.yamlAliases });
       measure(value);
       this.value = value;
     } catch (cause) {
@@ -128,7 +125,7 @@ export class Source {
               `There is no anchor for *${node.source}.`,
               'Put quotes round a value that starts with "*".',
             );
-          if (this.aliased.size > MAX_ALIASES) throw new RangeError('it has more than 2,000 aliases');
+          if (this.aliased.size > LIMITS.yamlAliases) throw new RangeError('it has more than 2,000 aliases');
         } else if (node.anchor) anchors.set(node.anchor, node);
         if (!isMap(node)) return;
         const pairs = new Map<PropertyKey, Pair>();

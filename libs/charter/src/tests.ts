@@ -1,3 +1,4 @@
+import { LIMITS } from '@charter/contracts';
 import { clausesOf, findClause } from '@charter/constitution';
 import { parsePermission } from '@charter/permissions';
 import { type Charter, type Files, own } from './charter.ts';
@@ -34,7 +35,6 @@ export interface TestCase {
 
 const ROUTES = ['auto', 'challenge', 'approve', 'deny'];
 const RULINGS = ['proceed', 'stop'];
-const MAX_CASES = 2_000;
 
 function checkCase(source: Source, path: Path, charter: Charter, written: WrittenCase): void {
   const {
@@ -115,9 +115,9 @@ export function parseTests(
     return cases;
   });
   const tests = [...first, ...filed];
-  if (tests.length > MAX_CASES)
+  if (tests.length > LIMITS.testCases)
     faults.push({
-      file: tests[MAX_CASES]!.file,
+      file: tests[LIMITS.testCases]!.file,
       line: 1,
       message: 'A charter may have at most 2,000 test cases.',
     });

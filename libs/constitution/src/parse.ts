@@ -1,9 +1,9 @@
+import { LIMITS } from '@charter/contracts';
 import { type Constitution, DEFAULT_HEURISTIC_TOKENS, type Fault, HEURISTICS_FILE } from './constitution.ts';
 import { checkHeuristic, type Names } from './check.ts';
 import { readHeuristics } from './heuristics.ts';
 import { readPlain, readPrinciples, readSkill, readSoul } from './principles.ts';
 
-const MOST_CHARACTERS = 1_000_000;
 const PLACE = /^(?:(domains|agents|skills)\/([^/]+)\/)?(VALUES|HEURISTICS|SOUL|IDENTITY|SKILL)\.md$/;
 
 export interface Setting {
@@ -30,7 +30,7 @@ export function parseConstitution(
   for (const [file, text] of Object.entries(files).sort(([one], [other]) => (one < other ? -1 : 1))) {
     const [, folder, name = '', kind] = PLACE.exec(file) ?? [];
     if (!kind) continue;
-    if (text.length > MOST_CHARACTERS) {
+    if (text.length > LIMITS.markdownLength) {
       faults.push({
         file,
         line: 1,

@@ -1,13 +1,32 @@
 const MiB = 1024 * 1024;
 
-/** What the system refuses to go beyond. The user manual lists the same figures. */
+/** What the system refuses to go beyond. docs/limits.md explains each, and a test keeps it the same. */
 export const LIMITS = {
   requestBytes: 4 * MiB,
   charterBytes: 24 * MiB,
   upstreamReplyBytes: 8 * MiB,
   signalBytes: 26 * MiB,
+  signalsInBatch: 1_000,
   subjectLength: 512,
   nesting: 64,
+  resultNesting: 500,
+  pathValueLength: 1_024,
+  requestsPerSecond: 50_000,
+  strangersInFlight: 2_048,
+  smallBodyBytes: 64 * 1024,
+  bodyBytesInFlight: 128 * MiB,
+  charterFiles: 5_000,
+  charterCheckBytes: 1_024 * MiB,
+  charterCheckSeconds: 60,
+  yamlLength: 4 * MiB,
+  yamlValues: 1_000_000,
+  yamlAliases: 2_000,
+  markdownLength: 1_000_000,
+  testCases: 2_000,
+  patternLength: 4_096,
+  conditionLength: 4_096,
+  conditionNesting: 32,
+  conditionSteps: 1_000_000,
   delegationDepth: 16,
   sessionsPerRoot: 2_000,
   pendingPerRoot: 1_000,

@@ -1,12 +1,12 @@
+import { LIMITS } from '@charter/contracts';
 import type { Environment } from '@marcbachmann/cel-js';
 import { RE2JS } from 're2js';
 
-/** Work allowed in one evaluation. It counts steps, not time, so that a replay reaches the same answer. */
-const BUDGET = 1_000_000;
 const CHARACTERS_PER_STEP = 64;
 const CACHED_EXPRESSIONS = 1_000;
 
-let left = BUDGET;
+/** Work left to this evaluation. It counts steps, not time, so that a replay reaches the same answer. */
+let left: number = LIMITS.conditionSteps;
 
 function charge(steps: number): void {
   if ((left -= steps) < 0) throw new RangeError('too much work');
@@ -14,7 +14,7 @@ function charge(steps: number): void {
 
 /** Gives `undefined` for any failure. CEL's `||` can swallow an error, so the budget is checked again here. */
 export function evaluateWithinBudget(program: (context: object) => unknown, context: object): unknown {
-  left = BUDGET;
+  left = LIMITS.conditionSteps;
   try {
     const value = program(context);
     return left < 0 ? undefined : value;

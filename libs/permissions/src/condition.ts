@@ -1,4 +1,4 @@
-import { Problem } from '@charter/contracts';
+import { LIMITS, Problem } from '@charter/contracts';
 import { Environment } from '@marcbachmann/cel-js';
 import { rewrite } from './cel-rewrite.ts';
 import { evaluateWithinBudget, withGuards, withMixedArithmetic } from './cel-runtime.ts';
@@ -8,7 +8,6 @@ export type Condition = (context: object) => boolean | undefined;
 /** `undefined` means that it cannot be evaluated. A whole number comes back as a number, not a bigint. */
 export type Formula = (context: object) => unknown;
 
-const MAX_LENGTH = 4_096;
 const RULE_VARIABLES = ['args'];
 
 interface Dialect {
@@ -26,14 +25,14 @@ function dialectOf(variables: readonly string[]): Dialect {
     );
   let dialect = dialects.get(variables.join());
   if (!dialect) {
-    dialect = { written: create(32), guarded: withGuards(create(1_000)) };
+    dialect = { written: create(LIMITS.conditionNesting), guarded: withGuards(create(1_000)) };
     dialects.set(variables.join(), dialect);
   }
   return dialect;
 }
 
 function compile(source: string, variables: readonly string[], types?: readonly string[]): Formula {
-  if (source.length > MAX_LENGTH)
+  if (source.length > LIMITS.conditionLength)
     throw new Problem('invalid', 'An expression may have at most 4,096 characters.');
   const { written, guarded } = dialectOf(variables);
   try {

@@ -1,10 +1,9 @@
-import { Problem } from '@charter/contracts';
+import { LIMITS, Problem } from '@charter/contracts';
 
 /** The integration, the verb, then each segment of the resource. */
 export type Parts = readonly string[];
 
 export const ANY = '*';
-const MAX_LENGTH = 4_096;
 
 /** Leading, doubled and trailing slashes are dropped, so that none is a way round a rule. */
 export function split(text: string): string[] {
@@ -35,7 +34,8 @@ export function climbs(parts: Parts): boolean {
 }
 
 function parse(text: string, noun: string, shape: RegExp): Parts {
-  if (text.length > MAX_LENGTH) throw new Problem('invalid', `A ${noun} may have at most 4,096 characters.`);
+  if (text.length > LIMITS.patternLength)
+    throw new Problem('invalid', `A ${noun} may have at most 4,096 characters.`);
   const refuse = (why: string): Problem =>
     new Problem('invalid', `${JSON.stringify(text)} is not a ${noun}: ${why}.`);
   if (/\p{Cc}/u.test(text)) throw refuse('it contains a control character');

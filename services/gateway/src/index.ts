@@ -7,6 +7,7 @@ import { Integrations } from './catalogue/integrations.ts';
 import { Teacher } from './catalogue/teacher.ts';
 import { ConsolePages } from './console/pages.ts';
 import { TraceLinks } from './console/trace-links.ts';
+import { Admission } from './edge/admission.ts';
 import { ComposedVerbs } from './edge/composed-verbs.ts';
 import { Dispatcher } from './edge/dispatcher.ts';
 import { HttpDoor } from './edge/http.ts';
@@ -30,6 +31,7 @@ import { SecretVerbs } from './secrets/secret-verbs.ts';
 
 @Module({
   providers: [
+    Admission,
     Dispatcher,
     HttpDoor,
     McpDoor,

@@ -5,8 +5,8 @@ import { CONTROL_STREAM, Problem, verbs, type OutputOf } from '@charter/contract
 import { Journal } from '@charter/event-log';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Amendments } from './amendments.ts';
-import { checkFolder } from './checked-folder.ts';
 import { ControlLog } from './control-log.ts';
+import { checkApart } from './large-folders.ts';
 import { checkMayApply, checkMayPull, decidePause, decideShadow } from './rules/administration.ts';
 import { asOfNow } from './rules/identity.ts';
 
@@ -40,7 +40,7 @@ export class Administration implements OnModuleInit {
   private handleCharter(): void {
     this.bus.handle(verbs.apply, async ({ caller, input }) => {
       checkMayApply(await this.control.current(), caller);
-      const { version, ...outcome } = await this.amendments.submit(caller, checkFolder(input), input);
+      const { version, ...outcome } = await this.amendments.submit(caller, await checkApart(input), input);
       return { ...describe(version), ...outcome };
     });
 

@@ -11,9 +11,10 @@ import {
   type Settlement,
   type SettleRequest,
 } from '@charter/contracts';
-import { Journal, type View } from '@charter/event-log';
+import { Journal, type Turn } from '@charter/event-log';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { ControlLog } from './control-log.ts';
+import { withCheck } from './large-folders.ts';
 import { checkMayPull } from './rules/administration.ts';
 import { applyEdits, patchBetween } from './rules/edits.ts';
 import { activeLineage, asOfNow } from './rules/identity.ts';
@@ -47,9 +48,9 @@ export class Reviews implements OnModuleInit {
 
   onModuleInit(): void {
     this.bus.handle(learning.propose, (request) =>
-      this.control.run(async (turn) => {
+      this.atDesk((turn, desk) => {
         const author = request.author && asOfNow(turn.state, request.author);
-        const { drafts, reply } = decidePropose(await this.deskOf(turn), { ...request, author });
+        const { drafts, reply } = decidePropose(desk, { ...request, author });
         turn.record(drafts);
         return reply;
       }),
@@ -72,24 +73,29 @@ export class Reviews implements OnModuleInit {
       const found = waitingIn(control).find((one) => one.id === id);
       if (!found)
         throw new Problem('not-found', `${id} is not a change that waits for a decision or a commit.`);
-      const { files } = await this.deskOf({ state: control, now: Date.now() });
+      const files = await this.control.filesOf(control);
       return { id, patch: patchBetween(files, applyEdits(files, found.edits)) };
     });
   }
 
   async settle(request: SettleRequest): Promise<Settlement> {
     const line = await this.lineOf(request.caller);
-    return this.control.run(async (turn) => {
+    return this.atDesk((turn, desk) => {
       const caller = asOfNow(turn.state, request.caller);
-      const { drafts, reply } = decideProposal(await this.deskOf(turn), { ...request, caller }, line);
+      const { drafts, reply } = decideProposal(desk, { ...request, caller }, line);
       turn.record(drafts);
       if (reply instanceof Problem) throw reply;
       return { id: request.id, state: request.approve ? 'approved' : 'rejected', ...reply };
     });
   }
 
-  private async deskOf({ state: control, now }: Pick<View<Control>, 'state' | 'now'>): Promise<Desk> {
-    return { control, now, files: await this.control.filesOf(control) };
+  private atDesk<Reply>(decide: (turn: Turn<Control>, desk: Desk) => Reply): Promise<Reply> {
+    return withCheck((check) =>
+      this.control.run(async (turn) => {
+        const { state: control, now } = turn;
+        return decide(turn, { control, now, check, files: await this.control.filesOf(control) });
+      }),
+    );
   }
 
   private async lineOf(caller: Caller): Promise<Session[]> {

@@ -1,9 +1,8 @@
-import { Problem } from '@charter/contracts';
+import { LIMITS, Problem } from '@charter/contracts';
 
 const PLACEHOLDER = /\{(\+?)([^{}]+)\}/g;
 const ONLY_PLACEHOLDER = /^\{\+?([^{}]+)\}$/;
 const UNSAFE = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}\\]/u;
-const LONGEST_VALUE = 1024;
 
 /** The names that a template's `{x}` and `{+x}` refer to. */
 export function templateNames(template: string): string[] {
@@ -36,8 +35,8 @@ function faultOf(segment: string): string | undefined {
 }
 
 function segmentsOf(text: string, name: string, several: boolean): string[] {
-  if (text.length > LONGEST_VALUE)
-    throw new Problem('invalid', `"${name}" is longer than ${LONGEST_VALUE} characters.`);
+  if (text.length > LIMITS.pathValueLength)
+    throw new Problem('invalid', `"${name}" is longer than ${LIMITS.pathValueLength} characters.`);
   const segments = text.split('/');
   if (!several && segments.length > 1)
     throw new Problem('invalid', `"${name}" fills one path segment, so it cannot contain "/".`);

@@ -4,6 +4,7 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { browserTokenOf } from '../identity/browser.ts';
+import { Admission } from './admission.ts';
 import { Dispatcher, type Visit } from './dispatcher.ts';
 import { hasQuery, openApiDocument } from './openapi.ts';
 
@@ -50,6 +51,7 @@ export class HttpDoor implements OnModuleInit {
   constructor(
     private readonly host: HttpAdapterHost,
     private readonly dispatcher: Dispatcher,
+    private readonly admission: Admission,
   ) {}
 
   onModuleInit(): void {
@@ -87,9 +89,13 @@ export class HttpDoor implements OnModuleInit {
       method,
       url,
       bodyLimit,
+      preParsing: this.admission.meter((request) => this.admission.holderOf(visitOf(request))),
       handler: async (request, reply) => {
+        const visit = visitOf(request);
         const invoke = (): Promise<unknown> =>
-          this.dispatcher.invoke(verb, inputOf(verb, request), visitOf(request));
+          this.admission.serve(request, visit, () =>
+            this.dispatcher.invoke(verb, inputOf(verb, request), visit),
+          );
         const output = await withTraceparent(header(request, 'traceparent'), () =>
           span(name, attributes, invoke, { kind: 'server' }),
         );

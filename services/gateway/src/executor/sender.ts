@@ -3,6 +3,7 @@ import { callDigest } from '@charter/authority';
 import { Bus } from '@charter/bus';
 import type { Attempt, Outcome } from '@charter/connectors';
 import {
+  LIMITS,
   CLAIM_GRACE,
   policy,
   sessionStreamOf,
@@ -23,7 +24,6 @@ import { isDeeperThan } from '../rules/json.ts';
 import type { DraftCall } from './draft-call.ts';
 import { InFlight } from './in-flight.ts';
 
-const RESULT_NESTING = 500;
 const KEEP_TRYING = 600_000;
 
 /** The only place where a call leaves: once, under a claim and a valid grant. */
@@ -85,11 +85,11 @@ export class Sender {
 
   /** Makes an outcome fit to record and to show. */
   finishOf(id: string, outcome: Outcome): Finish {
-    if (isDeeperThan(outcome.result, RESULT_NESTING)) {
+    if (isDeeperThan(outcome.result, LIMITS.resultNesting)) {
       return {
         id,
         outcome: outcome.outcome,
-        reason: `Its result was nested more than ${RESULT_NESTING} levels deep, and was dropped.`,
+        reason: `Its result was nested more than ${LIMITS.resultNesting} levels deep, and was dropped.`,
       };
     }
     const { redactor } = this.secrets;

@@ -1,5 +1,5 @@
 import { Bus } from '@charter/bus';
-import { credentialOf, policy, Problem, type Caller, type SessionCaller } from '@charter/contracts';
+import { credentialOf, policy, Problem, rootOf, type Caller, type SessionCaller } from '@charter/contracts';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { Charters } from '../catalogue/charters.ts';
@@ -16,6 +16,7 @@ export interface Presented {
 @Injectable()
 export class Authenticator {
   private readonly sessions = new LRUCache<string, SessionCaller>({ max: 20_000 });
+  private readonly holders = new LRUCache<string, string>({ max: 20_000 });
   private signedTokens: Promise<SignedTokens> | undefined;
 
   constructor(
@@ -26,8 +27,28 @@ export class Authenticator {
   /** Asks policy, and brings this gateway's charter up to date on the way. */
   async identify({ token, workspace, as }: Presented): Promise<Caller> {
     if (!token) throw new Problem('unauthenticated', 'Send a token as `Authorization: Bearer TOKEN`.');
-    // Every JWT begins so, and none of Charter's own tokens does.
-    if (token.startsWith('ey')) return this.identifySigned(token, workspace);
+    try {
+      // Every JWT begins so, and none of Charter's own tokens does.
+      const caller = await (token.startsWith('ey')
+        ? this.identifySigned(token, workspace)
+        : this.identifyOwn(token, workspace, as));
+      this.holders.set(
+        token,
+        caller.kind === 'session' ? rootOf(caller.session) : `${caller.kind}:${caller.name}`,
+      );
+      return caller;
+    } catch (error) {
+      if (error instanceof Problem && error.code === 'unauthenticated') this.holders.delete(token);
+      throw error;
+    }
+  }
+
+  /** Whose share of the gateway a token uses, once it has been seen to be good. A root session's tree has one. */
+  holderOf({ token }: Presented): string | undefined {
+    return token === undefined ? undefined : this.holders.get(token);
+  }
+
+  private async identifyOwn(token: string, workspace?: string, as?: string): Promise<Caller> {
     this.sessions.delete(token);
     const { caller, head } = await this.bus.call(policy.identify, {
       credential: credentialOf(token),

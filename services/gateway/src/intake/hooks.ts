@@ -6,6 +6,7 @@ import type { Msg } from '@nats-io/transport-node';
 import { Injectable, Optional, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance } from 'fastify';
+import { Admission, HOOKS } from '../edge/admission.ts';
 import { Dispatcher } from '../edge/dispatcher.ts';
 import type { Address } from '../rules/filing.ts';
 import type { Arrival } from '../rules/proofs-of-origin.ts';
@@ -24,6 +25,7 @@ export class Hooks implements OnModuleInit {
     private readonly host: HttpAdapterHost,
     private readonly dispatcher: Dispatcher,
     private readonly intake: Intake,
+    private readonly admission: Admission,
     private readonly lifecycle: Lifecycle,
     @Optional() private readonly nats?: NatsAccess,
   ) {}
@@ -37,11 +39,14 @@ export class Hooks implements OnModuleInit {
         url: ROUTE,
         bodyLimit: LIMITS.signalBytes,
         onRequest: async ({ params, headers }) => this.intake.admit(params, headers as Arrival['headers']),
-        handler: ({ params, headers, body }) =>
-          this.receive(`POST ${ROUTE}`, params, {
-            headers: headers as Arrival['headers'],
-            body: body ?? Buffer.alloc(0),
-          }),
+        preParsing: this.admission.meter(() => HOOKS),
+        handler: (request) =>
+          this.admission.holding(request, () =>
+            this.receive(`POST ${ROUTE}`, request.params, {
+              headers: request.headers as Arrival['headers'],
+              body: request.body ?? Buffer.alloc(0),
+            }),
+          ),
       });
       done();
     });

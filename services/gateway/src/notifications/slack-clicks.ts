@@ -9,6 +9,7 @@ import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import { Charters } from '../catalogue/charters.ts';
+import { Admission, HOOKS } from '../edge/admission.ts';
 import { Dispatcher } from '../edge/dispatcher.ts';
 import { checkOrigin, type Arrival } from '../rules/proofs-of-origin.ts';
 import { callSlack } from './outlets.ts';
@@ -42,6 +43,7 @@ export class SlackClicks implements OnModuleInit {
     private readonly charters: Charters,
     private readonly dispatcher: Dispatcher,
     private readonly secrets: Secrets,
+    private readonly admission: Admission,
   ) {}
 
   onModuleInit(): void {
@@ -50,6 +52,7 @@ export class SlackClicks implements OnModuleInit {
       slack.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, parsed) => parsed(null, body));
       slack.post<{ Params: { workspace: string }; Body?: Buffer }>(
         '/hooks/:workspace/slack/interactions',
+        { preParsing: this.admission.meter(() => HOOKS) },
         ({ params, headers, body }) =>
           this.receive(params.workspace, {
             headers: headers as Arrival['headers'],

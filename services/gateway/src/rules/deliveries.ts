@@ -18,7 +18,6 @@ export interface Delivery {
   echo?: string;
 }
 
-const MOST_IN_A_BATCH = 1_000;
 const MARK = /<!-- charter:(act_[\da-z_]{1,60}) -->$/;
 /** Where Charter's own writing is, in the GitHub events that report it. */
 const WRITTEN: Record<string, string> = {
@@ -143,8 +142,8 @@ function cloudEventsIn(arrival: Arrival): unknown[] {
   const media = mediaTypeOf(arrival);
   if (!headers['ce-specversion'] || media.startsWith('application/cloudevents')) {
     const events = [parse(decoder.decode(body))].flat();
-    if (events.length <= MOST_IN_A_BATCH) return events;
-    throw new Problem('too-large', `A batch may hold at most ${MOST_IN_A_BATCH} events.`);
+    if (events.length <= LIMITS.signalsInBatch) return events;
+    throw new Problem('too-large', `A batch may hold at most ${LIMITS.signalsInBatch} events.`);
   }
   const attributes = Object.entries(headers)
     .filter(([name]) => name.startsWith('ce-'))

@@ -25,7 +25,7 @@ import {
   type SettleRequest,
 } from '@charter/contracts';
 import { DEFAULT_APPROVERS } from '@charter/permissions';
-import { checkFolder } from '../checked-folder.ts';
+import type { Folder } from '../checked-folder.ts';
 import { applied, type CheckedFolder } from './administration.ts';
 import { entrenched } from './amendments.ts';
 import { alreadySettled, refusalOf } from './approvals.ts';
@@ -38,6 +38,7 @@ import { proposalId } from './proposals.ts';
 export interface Desk {
   control: Control;
   files: Files;
+  check: (folder: Folder) => CheckedFolder;
   now: number;
 }
 
@@ -51,13 +52,14 @@ function signed(edit: Edit, id: string, causes: readonly string[]): Edit {
 }
 
 /** VALUES and models change only past their tests, which `apply` runs. */
-function editedFolder({ control, files }: Omit<Desk, 'now'>, edits: readonly Edit[]): CheckedFolder {
-  const folder = checkFolder({ files: applyEdits(files, edits) });
+function editedFolder({ control, files, check }: Desk, edits: readonly Edit[]): CheckedFolder {
+  const folder = check({ files: applyEdits(files, edits) });
   if (isDeepStrictEqual(entrenched(control.charter), entrenched(folder.charter))) return folder;
   throw new Problem('forbidden', 'A proposal cannot change VALUES or a model. An executive applies those.');
 }
 
-export function decidePropose({ control, files }: Desk, request: ProposeRequest): Decided<Proposing> {
+export function decidePropose(desk: Desk, request: ProposeRequest): Decided<Proposing> {
+  const { control } = desk;
   const { workspace, summary, topic, author, causes = [], details } = request;
   const id = proposalId(workspace, topic);
   const known = { open: control.proposals, accepted: control.accepted, declined: control.declined };
@@ -79,7 +81,7 @@ export function decidePropose({ control, files }: Desk, request: ProposeRequest)
   if (request.kind === 'experiment') checkExperiment(control, workspace, request.change);
   if (request.kind === 'charter') {
     const edits = request.change.edits.map((edit) => signed(edit, id, causes));
-    editedFolder({ control, files }, edits);
+    editedFolder(desk, edits);
     if (edits.some(({ op }) => op === 'patch')) approvers = [['tier:executive']];
     change = { edits };
   }

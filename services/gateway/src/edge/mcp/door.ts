@@ -5,6 +5,7 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { Authenticator } from '../../identity/authenticator.ts';
+import { Admission } from '../admission.ts';
 import { Dispatcher, type Visit } from '../dispatcher.ts';
 import { visitOf } from '../http.ts';
 import { originGuard } from './origin.ts';
@@ -31,11 +32,16 @@ export class McpDoor implements OnModuleInit {
     private readonly dispatcher: Dispatcher,
     private readonly authenticator: Authenticator,
     private readonly tools: Tools,
+    private readonly admission: Admission,
   ) {}
 
   onModuleInit(): void {
     const server = this.host.httpAdapter.getInstance<FastifyInstance>();
-    server.post(PATH, { bodyLimit: LIMITS.requestBytes }, (request, reply) => this.serve(request, reply));
+    const preParsing = this.admission.meter((request) => this.admission.holderOf(visitOf(request)));
+    server.post(PATH, { bodyLimit: LIMITS.requestBytes, preParsing }, (request, reply) => {
+      const visit = visitOf(request);
+      return this.admission.serve(request, visit, () => this.serve(request, reply, visit));
+    });
     server.route({
       method: ['GET', 'DELETE'],
       url: PATH,
@@ -43,9 +49,8 @@ export class McpDoor implements OnModuleInit {
     });
   }
 
-  private async serve(request: FastifyRequest, reply: FastifyReply): Promise<unknown> {
+  private async serve(request: FastifyRequest, reply: FastifyReply, visit: Visit): Promise<unknown> {
     this.checkOrigin(request.raw);
-    const visit = visitOf(request);
     visit.joinsRepeats = true;
     const traceparent = request.headers.traceparent as string | undefined;
     const plain = plainCallOf(request.body, request.headers);
