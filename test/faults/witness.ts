@@ -57,9 +57,13 @@ export class Witness {
     this.amounts.set(order, amount);
   }
 
-  /** A caller was told of something, so the log must hold an event of one of these types about it. */
-  told(id: string, ...types: Event['type'][]): void {
-    this.expect(`${types[0]} ${id}`, () => types.some((type) => this.recorded.has(`${type} ${id}`)));
+  /** A caller was told of something, so the log must hold this event about it. */
+  told(id: string, type: Event['type']): void {
+    this.expect(`${type} ${id}`, () => this.recorded.has(`${type} ${id}`));
+  }
+
+  toldOutcome(id: string, state: 'done' | 'failed'): void {
+    this.expect(`that ${id} is ${state}`, () => this.actions.get(id)?.state === state);
   }
 
   /** A pause of what is already paused records nothing. */

@@ -13,15 +13,13 @@ interface Holder {
   token: string;
 }
 
-const BEHIND_STATE: Record<string, Event['type'][]> = {
-  denied: ['action.denied'],
-  pending: ['action.proposed'],
-  running: ['action.authorised'],
-  done: ['action.finished', 'action.resolved'],
-  failed: ['action.finished', 'action.resolved'],
-  unknown: ['action.lost'],
-  stale: ['approval.lapsed'],
-  rejected: ['approval.rejected'],
+const BEHIND_STATE: Record<string, Event['type']> = {
+  denied: 'action.denied',
+  pending: 'action.proposed',
+  running: 'action.authorised',
+  unknown: 'action.lost',
+  stale: 'approval.lapsed',
+  rejected: 'approval.rejected',
 };
 
 const DELEGATED = ['note', 'refund', 'payout', 'transfer', 'coupon'].map((deed) => `shop:${deed}:*`);
@@ -138,7 +136,8 @@ export class Workload {
   private async call({ token }: Holder, input: Record<string, unknown>): Promise<void> {
     const { id, state, approval } = await this.ask(verbs.act, input, token);
     this.setting.tally.add('Answers to actions', state);
-    this.setting.witness.told(id, ...BEHIND_STATE[state]!);
+    if (state === 'done' || state === 'failed') this.setting.witness.toldOutcome(id, state);
+    else this.setting.witness.told(id, BEHIND_STATE[state]!);
     if (state === 'pending' && approval) this.approvals.push(approval);
   }
 

@@ -62,7 +62,7 @@ export function evolveTree(tree: Tree, event: Event): Tree {
     case 'action.authorised': {
       const action = tree.actions.get(event.facts.id) ?? open(tree, event.facts, event.revision);
       action.state = 'running';
-      action.claim = { at: event.at, deadline: event.facts.deadline };
+      action.claim = { at: event.at, deadline: event.facts.deadline, control: event.facts.control };
       charge(tree, action, action.call.price);
       break;
     }

@@ -50,7 +50,7 @@ export interface OpenAction {
   /** Set where a ruling, and no person, stands behind `approval`. */
   ruling?: Clearance & { charter: number };
   approval?: { grant: string; signed: SignedGrant; assumes?: string[] };
-  claim?: { at: number; deadline: number };
+  claim?: { at: number; deadline: number; control: number };
 }
 
 export interface OpenRequest {

@@ -58,9 +58,10 @@ export interface PreparedCall {
   send(attempt: Attempt): Promise<Outcome>;
   /**
    * Present where an unknown outcome can be settled: by reading back, which can only prove it done, or by
-   * resending under the other system's own idempotency key. Gives nothing if it is still unknown.
+   * resending under the other system's own idempotency key, which `readOnly` forbids.
+   * Gives nothing if it is still unknown.
    */
-  settle?(attempt: Attempt & { sentAt: number }): Promise<Outcome | undefined>;
+  settle?(attempt: Attempt & { sentAt: number; readOnly?: boolean }): Promise<Outcome | undefined>;
 }
 
 export interface ModelJob {

@@ -1,13 +1,13 @@
 import { stalenessOf, type Tree } from '@charter/authority';
 import { Bus } from '@charter/bus';
-import { policy, verbs, type Draft } from '@charter/contracts';
+import { policy, verbs, type Draft, type OpenState } from '@charter/contracts';
 import { Lifecycle } from '@charter/hosting';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { ControlLog } from './control-log.ts';
 import { lapsed } from './rules/approvals.ts';
 import { asOfNow } from './rules/identity.ts';
 import { decideLapses, outdatedActions } from './rules/lapses.ts';
-import { decideDelivery, decideFinish, decideResolution } from './rules/outcomes.ts';
+import { decideDelivery, decideFinish, decideResolution, isOutdated } from './rules/outcomes.ts';
 import { checkVisible } from './rules/sessions.ts';
 import { Trees } from './trees.ts';
 
@@ -23,19 +23,20 @@ export class Outcomes implements OnModuleInit {
 
   onModuleInit(): void {
     const { bus } = this;
-    bus.handle(policy.finish, (finish) => this.record(finish.id, (tree) => decideFinish(tree, finish)));
+    bus.handle(policy.finish, (finish) =>
+      this.trees.run(finish.id, (turn) => {
+        if (isOutdated(turn.state, finish)) return false;
+        turn.record(decideFinish(turn.state, finish));
+        return true;
+      }),
+    );
     bus.handle(policy.delivered, ({ id }) => this.record(id, (tree) => decideDelivery(tree, id)));
     bus.handle(policy.abandon, ({ id, reason }) =>
       this.record(id, (tree) =>
         tree.actions.get(id)?.state === 'approved' ? [lapsed({ tree }, id, reason)] : [],
       ),
     );
-    bus.handle(policy.openAction, ({ id }) =>
-      this.trees.read(id, ({ state: tree }) => {
-        const action = tree.actions.get(id);
-        return action ? { state: action.state, revision: action.revision, sentAt: action.claim?.at } : null;
-      }),
-    );
+    bus.handle(policy.openAction, ({ id }) => this.openState(id));
     bus.handle(verbs.resolve, async ({ caller, input }) => {
       const person = asOfNow(await this.control.current(), caller);
       await this.record(input.id, (tree) => {
@@ -52,6 +53,13 @@ export class Outcomes implements OnModuleInit {
       turn.record(decide(turn.state));
       return null;
     });
+  }
+
+  private async openState(id: string): Promise<OpenState | null> {
+    const action = await this.trees.read(id, ({ state: tree }) => ({ ...tree.actions.get(id) }));
+    const { state, revision = 0, claim } = action;
+    const sent = claim && { at: claim.at, stands: claim.control === (await this.control.current()).revision };
+    return state ? { state, revision, sent } : null;
   }
 
   private sweep(id: string): Promise<null> {

@@ -1,6 +1,12 @@
 import { integrationIn } from '@charter/authority';
 import type { Bus } from '@charter/bus';
-import { createConnector, type Attempt, type Connector, type Outcome } from '@charter/connectors';
+import {
+  createConnector,
+  type Attempt,
+  type Connector,
+  type Outcome,
+  type PreparedCall,
+} from '@charter/connectors';
 import type { Journal } from '@charter/event-log';
 import { ProcessLifecycle } from '@charter/hosting';
 import { StoredSnapshots, type ReadModels } from '@charter/read-models';
@@ -85,8 +91,10 @@ function connectionsTo(
       const prepared = await connectors.get(digest)!.prepare(deed, args);
       const send = ({ id }: Attempt) =>
         shop({ ...(prepared.args as unknown as Effect), deed: deed as Deed, key: prepared.settle && id });
-      const settle = (attempt: Attempt) =>
-        send(attempt).then((sent) => (sent.outcome === 'done' ? sent : undefined));
+      const settle: PreparedCall['settle'] = async (attempt) => {
+        const sent = attempt.readOnly ? undefined : await send(attempt);
+        return sent?.outcome === 'done' ? sent : undefined;
+      };
       return { ...prepared, send, settle: prepared.settle && settle };
     };
     return new Connection(name, workspace, integration, { prepare } as Connector, bus, new Redactor());

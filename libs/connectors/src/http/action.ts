@@ -53,6 +53,7 @@ export function bindRequest(service: Service, args: Args, action: Action, reserv
   return {
     send,
     async settle(attempt) {
+      if (attempt.readOnly) return undefined;
       if (Date.now() - attempt.sentAt > idempotency.hours * 3_600_000 * KEY_LIFETIME_USED) return undefined;
       // A refusal now may be about this second request alone, so only success says anything of the first.
       const outcome = await send(attempt);

@@ -91,17 +91,24 @@ export interface Finish {
   reason?: string;
   /** The agent hung up, so it will not get this reply. */
   undelivered?: true;
+  /** Once it is given up as unknown, another attempt may send it, and this one's failure no longer settles it. */
+  resendable?: boolean;
 }
 
-export const finish = message<Finish, null>('policy', 'finish', byId);
+/** Gives false for a failure that came too late to settle the action. */
+export const finish = message<Finish, boolean>('policy', 'finish', byId);
 
 export const delivered = message<{ id: string }, null>('policy', 'delivered', byId);
 
+export interface OpenState {
+  state: 'pending' | 'approved' | 'running' | 'unknown';
+  revision: number;
+  /** `stands` says that nothing has changed authority since it was authorised. */
+  sent?: { at: number; stands: boolean };
+}
+
 /** Where an open action stands, and the revision that holds its arguments. Null once it has ended. */
-export const openAction = message<
-  { id: string },
-  { state: 'pending' | 'approved' | 'running' | 'unknown'; revision: number; sentAt?: number } | null
->('policy', 'open action', byId);
+export const openAction = message<{ id: string }, OpenState | null>('policy', 'open action', byId);
 
 const bySession = { route: ({ session }: { session: string }) => rootOf(session) };
 

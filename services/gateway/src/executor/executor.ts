@@ -123,7 +123,7 @@ export class Executor implements OnModuleInit {
     if (unobserved) request.unobserved = true;
 
     const askedAt = performance.now();
-    const answer = await this.authorise(request);
+    const answer = await this.authorise(request, draft);
     const { permission } = draft.call;
     switch (answer.answer) {
       case 'authorised':
@@ -177,7 +177,7 @@ export class Executor implements OnModuleInit {
     }
   }
 
-  private async authorise(request: AuthoriseRequest): Promise<Authorisation> {
+  private async authorise(request: AuthoriseRequest, { prepared }: DraftCall): Promise<Authorisation> {
     try {
       return await this.bus.call(policy.authorise, request);
     } catch (error) {
@@ -187,6 +187,7 @@ export class Executor implements OnModuleInit {
           id: request.call.id,
           outcome: 'failed',
           reason: 'It was not sent, because its authorisation was not confirmed.',
+          resendable: !!prepared.settle,
         } as const;
         this.bus.call(policy.finish, unsent).catch(() => undefined);
       }
@@ -205,7 +206,7 @@ export class Executor implements OnModuleInit {
       state: 'running',
       action,
       permission,
-      reason: 'It was sent, and its outcome is still being recorded. Wait for it.',
+      reason: 'Its outcome is still being recorded. Wait for it.',
     };
   }
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Bus } from '@charter/bus';
-import { kindOf, policy, Problem, type Event } from '@charter/contracts';
+import { CLAIM_GRACE, kindOf, policy, Problem, type Event, type OpenState } from '@charter/contracts';
 import { Journal, type Entry } from '@charter/event-log';
 import { Lifecycle } from '@charter/hosting';
 import { Reaction, ReadModels } from '@charter/read-models';
@@ -61,6 +61,7 @@ export class Resumer implements OnApplicationBootstrap {
           ? event.facts.id
           : '';
     if (kindOf(id) !== 'act') return;
+    const askedAt = performance.now();
     const open = await this.bus.call(policy.openAction, { id });
     if (open?.state !== (event.type === 'action.lost' ? 'unknown' : 'approved')) return;
     const proposal = await this.journal.entry<'action.proposed'>(event.stream, open.revision);
@@ -68,7 +69,7 @@ export class Resumer implements OnApplicationBootstrap {
     await this.charters.refresh();
 
     const carryOn = (): Promise<void> =>
-      open.state === 'approved' ? this.resume(proposal) : this.settle(proposal, open.sentAt);
+      open.state === 'approved' ? this.resume(proposal) : this.settle(proposal, open, askedAt);
     this.inFlight.enter();
     try {
       const links = [proposal.event.trace, event.trace];
@@ -110,10 +111,13 @@ export class Resumer implements OnApplicationBootstrap {
       this.inFlight.background(async () => this.sender.record(await this.sender.send(draft, claim, askedAt)));
   }
 
-  /** Settling may resend under the other system's idempotency key, so the session must still be able to act. */
-  private async settle(proposal: Proposal, sentAt: number | undefined): Promise<void> {
+  /**
+   * Settling may resend under the other system's idempotency key, and that may be the first time that it is sent.
+   * So the session must still be able to act, under the very authority that allowed it.
+   */
+  private async settle(proposal: Proposal, { sent }: OpenState, askedAt: number): Promise<void> {
     const { facts } = proposal.event;
-    if (sentAt === undefined) return;
+    if (!sent) return;
     try {
       const { prepared, call } = await this.draft(proposal);
       if (!prepared.settle || call.definition !== facts.definition) return;
@@ -122,7 +126,9 @@ export class Resumer implements OnApplicationBootstrap {
         patterns: [facts.permission],
         now: true,
       });
-      const outcome = possible && (await prepared.settle({ ...this.sender.attemptOf(facts), sentAt }));
+      const readOnly = !sent.stands || performance.now() - askedAt > CLAIM_GRACE;
+      const outcome =
+        possible && (await prepared.settle({ ...this.sender.attemptOf(facts), sentAt: sent.at, readOnly }));
       if (outcome) await this.sender.record(this.sender.finishOf(facts.id, outcome));
     } catch (err) {
       if (err instanceof Problem && err.code === 'unavailable') throw err;

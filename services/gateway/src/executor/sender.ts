@@ -42,6 +42,12 @@ export class Sender {
 
   /** `askedAt` is when the claim was asked for, on the monotonic clock. */
   async send(draft: DraftCall, claim: Claim, askedAt: number): Promise<Finish> {
+    const finish = await this.attempt(draft, claim, askedAt);
+    if (draft.prepared.settle) finish.resendable = true;
+    return finish;
+  }
+
+  private async attempt(draft: DraftCall, claim: Claim, askedAt: number): Promise<Finish> {
     const { workspace, prepared, args } = draft;
     const { id } = claim;
     const call = id === draft.call.id ? draft.call : { ...draft.call, id };
@@ -97,11 +103,10 @@ export class Sender {
     return { id, outcome: outcome.outcome, result: redactor.redact(outcome.result), reason };
   }
 
-  /** Says whether the outcome is durable. If not, it keeps trying, since only this process knows the outcome. */
+  /** Says whether the log has this outcome. While policy is away it keeps trying, as only this process knows it. */
   async record(finish: Finish): Promise<boolean> {
     try {
-      await this.bus.call(policy.finish, finish);
-      return true;
+      return await this.bus.call(policy.finish, finish);
     } catch (err) {
       logger.warn({ err, action: finish.id }, 'An outcome could not be recorded yet');
       this.recordLater(finish);

@@ -1,6 +1,11 @@
 import { bySession, type Tree } from '@charter/authority';
 import { attribute, Problem, requireManager, type Caller, type Draft, type Finish } from '@charter/contracts';
 
+/** Whether a failure speaks for one attempt only, since another may have sent the action by now. */
+export function isOutdated(tree: Tree, { id, outcome, resendable }: Finish): boolean {
+  return outcome === 'failed' && !!resendable && tree.actions.get(id)?.state !== 'running';
+}
+
 /** A late answer still settles an action that was given up as unknown. */
 export function decideFinish(tree: Tree, { id, outcome, result, reason, undelivered }: Finish): Draft[] {
   const action = tree.actions.get(id);
