@@ -137,7 +137,8 @@ export class Graph implements OnModuleInit {
         : await this.journal.entry(row.stream, row.revision);
     const details = { ...(JSON.parse(row.details ?? '{}') as object), ...entry?.content };
     const { task, statement } = details as Record<string, unknown>;
-    const said = task ?? statement;
+    // A grant's statement is the JSON that was signed, and no sentence.
+    const said = row.type === 'grant' ? undefined : (task ?? statement);
     const shown = typeof said === 'string' ? said.slice(0, 200) : row.label;
     const node = {
       id,
