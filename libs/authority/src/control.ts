@@ -1,6 +1,7 @@
 import type { Charter } from '@charter/charter';
-import type { Event, Facts, Proposal } from '@charter/contracts';
+import type { Demoted, Event, Facts, Proposal } from '@charter/contracts';
 import { reconnect, type Connections } from './connected.ts';
+import { demotedBy, underDemotions } from './ladder.ts';
 import { initialLearnt, learntBy, type Learnt } from './learnt.ts';
 import { principalsOf } from './standing.ts';
 
@@ -37,7 +38,9 @@ export type OpenProposal = Proposal & { workspace: string; by: string; revision:
  */
 export interface Control extends Learnt {
   readonly revision: number;
+  /** As it is enforced, with the demotions. */
   readonly charter: Charter;
+  readonly demotions: readonly Demoted[];
   /** Oldest first. */
   readonly versions: readonly CharterVersion[];
   /** Members' live tokens, by hash. */
@@ -75,6 +78,7 @@ export function initialControl(): Control {
     ...initialLearnt(),
     revision: -1,
     charter: NO_CHARTER,
+    demotions: [],
     versions: [],
     tokens: new Map(),
     tokenIds: new Set(),
@@ -117,9 +121,16 @@ function changesBy(control: Control, event: Event): Partial<Control> {
       const { version, hash, commit, charter } = event.facts;
       const applied = { version, hash, commit, at: event.at, by: event.principal, revision: event.revision };
       return {
-        charter: charter as Charter,
+        charter: underDemotions(charter as Charter, control.demotions),
         versions: [...control.versions, applied],
         connections: reconnect(control.connections, charter as Charter, { by: applied.by, at: applied.at }),
+      };
+    }
+    case 'trust.demoted': {
+      const demoted = demotedBy(event);
+      return {
+        charter: underDemotions(control.charter, [demoted]),
+        demotions: [...control.demotions, demoted],
       };
     }
     case 'amendment.proposed': {

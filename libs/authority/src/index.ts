@@ -10,3 +10,4 @@ export { canDeliberate } from './triage.ts';
 export * from './validity.ts';
 export * from './quorum.ts';
 export { isUnderTest } from './learnt.ts';
+export * from './ladder.ts';

@@ -6,6 +6,7 @@ import type { ModelsByRole } from './models.ts';
 import type { DialecticTerms } from './schema/judgment.ts';
 import type { Runtime } from './schema/runtime.ts';
 import type { LearningTerms } from './schema/learning.ts';
+import type { TrustTerms } from './schema/trust.ts';
 import type { TestCase } from './tests.ts';
 import type { Threshold } from './thresholds.ts';
 
@@ -102,6 +103,7 @@ export interface Charter {
   runs: { steps: number };
   review: 'queue' | 'git';
   learning: LearningTerms;
+  trust: TrustTerms;
   tests: TestCase[];
   workspaces: Record<string, Workspace>;
   constitution: Constitution;

@@ -14,3 +14,4 @@ export type { Metric, Registration, SignalSource, Trigger } from './schema/runti
 export { checkedSubject, fillSubject, templateValues } from './signal-templates.ts';
 export { checkBeliefTest, hears, METRIC_VARIABLES, SIGNAL_TYPE, TEST_VARIABLES } from './signal-types.ts';
 export { notifySecrets, type Notify } from './schema/notify.ts';
+export { addRule, notEditable, setInRule } from './rule-text.ts';

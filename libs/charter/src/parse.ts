@@ -79,6 +79,7 @@ function resolve(source: Source, written: Written, files: Files): Omit<Charter, 
     runs: written.runs,
     review: written.review,
     learning: written.learning,
+    trust: written.trust,
     tests: [],
     workspaces,
   };

@@ -35,6 +35,7 @@ const ONLY_FOR_ALLOW = [
   'limit',
   'attention',
   'assumes',
+  'earned',
 ] as const;
 
 export function idOf(kind: string, value: unknown): string {
@@ -123,6 +124,7 @@ function resolveRule(scope: Scope, agent: string, path: Path, written: WrittenRu
       limit: limit && { id: idOf('lim', [workspace, agent, pattern, when, limit.sum, limit.per]), ...limit },
       expiresAt: written.expires,
       attention: written.attention,
+      earned: written.earned,
       assumes: written.assumes?.map((name) => assumptionId(workspace, name)),
     };
     return {

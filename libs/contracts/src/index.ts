@@ -54,3 +54,6 @@ export * as learning from './messages/learning.ts';
 export type * from './messages/learning.ts';
 export type { Backtest, Critique, ExperimentView, PostMortemReport } from './verbs/learning.ts';
 export type { Counts } from './verbs/statistics.ts';
+export type * from './events/trust.ts';
+export * as trust from './messages/trust.ts';
+export type { Plan, Rung } from './verbs/trust.ts';

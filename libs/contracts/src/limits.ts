@@ -35,6 +35,7 @@ export const LIMITS = {
   openProposals: 50,
   experimentSample: 1_000,
   replaysAtOnce: 8,
+  planChanges: 100_000,
   pageSize: 1_000,
   actionsSearched: 2_000,
   waitSeconds: 3_600,

@@ -3,6 +3,7 @@ export { compileCondition, compileValue, type Condition, type Formula } from './
 export { looseningExpiries } from './expiry.ts';
 export { held, type Held } from './held.ts';
 export { forbids, judge } from './judge.ts';
+export { isExact, narrowestOver } from './narrowest.ts';
 export {
   covers,
   intersect,

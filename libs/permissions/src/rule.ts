@@ -26,6 +26,8 @@ export interface Rule {
   attention?: 'silent' | 'inform' | 'interrupt';
   /** The ids of the assumptions that it rests on. */
   assumes?: string[];
+  /** What promoted it. */
+  earned?: string;
   /** Where in Slack its approvals are asked for. */
   channel?: string;
   /** Where it was written: `charter.yaml:12`. */

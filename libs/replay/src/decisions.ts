@@ -1,9 +1,8 @@
 import { lineage, type Case, type Control, type Session, type Tree } from '@charter/authority';
 import type { Event } from '@charter/contracts';
-import type { Entry, Journal } from '@charter/event-log';
+import type { Entry } from '@charter/event-log';
 import type { Decision } from '@charter/permissions';
-import { pagesOf } from './entries.ts';
-import { Replay } from './replay.ts';
+import type { Replay } from './replay.ts';
 
 export const DECIDING = ['action.authorised', 'action.proposed', 'action.denied', 'action.shadowed'] as const;
 type Deciding = Event<(typeof DECIDING)[number]>;
@@ -66,16 +65,4 @@ export function decidedBy(replay: Replay, entry: Entry): DecidedAction | undefin
     },
     hasArgs: content !== undefined,
   };
-}
-
-/** Every decision in the log, oldest first. A voided action comes again under the same id, and the last one counts. */
-export async function* decisionsIn(journal: Journal): AsyncGenerator<DecidedAction> {
-  const replay = new Replay();
-  for await (const entries of pagesOf(journal, DECIDING)) {
-    for (const entry of entries) {
-      const decided = decidedBy(replay, entry);
-      if (decided) yield decided;
-      replay.fold(entry.event);
-    }
-  }
 }

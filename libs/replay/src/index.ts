@@ -1,5 +1,6 @@
-export { decidedBy, DECIDING, decisionsIn, type DecidedAction } from './decisions.ts';
-export { keyFinder, pagesOf } from './entries.ts';
+export { decidedBy, DECIDING, type DecidedAction } from './decisions.ts';
+export { keyFinder } from './entries.ts';
+export { planHistory } from './plan/plan.ts';
 export { Replay } from './replay.ts';
 export { discloser } from './disclose.ts';
 export type { Fault, Finding } from './verify/evidence.ts';

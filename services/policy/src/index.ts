@@ -9,6 +9,7 @@ import { ControlLog } from './control-log.ts';
 import { Experiments } from './experiments.ts';
 import { Founding } from './founding.ts';
 import { Identities } from './identities.ts';
+import { Ladder } from './ladder.ts';
 import { LimitCounter } from './limit-counter.ts';
 import { MemoryAccess } from './memory-access.ts';
 import { Outcomes } from './outcomes.ts';
@@ -36,6 +37,7 @@ import { Work } from './work.ts';
     Authoriser,
     Approvals,
     Reviews,
+    Ladder,
     Experiments,
     Rulings,
     Outcomes,

@@ -4,10 +4,14 @@ import {
   CONTROL_STREAM,
   learning,
   Problem,
+  trust,
   verbs,
+  type Edit,
   type Caller,
   type Lessons,
   type OutputOf,
+  type ProposeRequest,
+  type Proposing,
   type Settlement,
   type SettleRequest,
 } from '@charter/contracts';
@@ -36,6 +40,12 @@ function waitingIn({ proposals, accepted }: Control): Lessons['waiting'] {
   return [...open, ...patches.map(([id, { workspace, edits }]) => ({ id, workspace, edits }))];
 }
 
+function editsOf(waiting: Lessons['waiting'], id: string): Edit[] {
+  const found = waiting.find((one) => one.id === id);
+  if (found) return found.edits;
+  throw new Problem('not-found', `${id} is not a change that waits for a decision or a commit.`);
+}
+
 /** Takes proposals, and the decisions on them. */
 @Injectable()
 export class Reviews implements OnModuleInit {
@@ -47,14 +57,7 @@ export class Reviews implements OnModuleInit {
   ) {}
 
   onModuleInit(): void {
-    this.bus.handle(learning.propose, (request) =>
-      this.atDesk((turn, desk) => {
-        const author = request.author && asOfNow(turn.state, request.author);
-        const { drafts, reply } = decidePropose(desk, { ...request, author });
-        turn.record(drafts);
-        return reply;
-      }),
-    );
+    this.bus.handle(learning.propose, (request) => this.propose(request));
     this.bus.handle(learning.lessons, async () => {
       const control = await this.control.current();
       const { versions, concluded, experiments } = control;
@@ -63,6 +66,7 @@ export class Reviews implements OnModuleInit {
         founded: versions[0]!.at,
         waiting: waitingIn(control),
         experiments: [...concluded, ...experiments.values()],
+        demotions: control.demotions,
       };
     });
     this.bus.handle(verbs.proposals, ({ caller }) => this.list(caller));
@@ -70,11 +74,23 @@ export class Reviews implements OnModuleInit {
       const control = await this.control.current();
       // A patch shows the lines round its change, which may belong to any workspace.
       checkMayPull(control, caller);
-      const found = waitingIn(control).find((one) => one.id === id);
-      if (!found)
-        throw new Problem('not-found', `${id} is not a change that waits for a decision or a commit.`);
+      const edits = editsOf(waitingIn(control), id);
       const files = await this.control.filesOf(control);
-      return { id, patch: patchBetween(files, applyEdits(files, found.edits)) };
+      return { id, patch: patchBetween(files, applyEdits(files, edits)) };
+    });
+    this.bus.handle(trust.preview, async ({ caller, id }) => {
+      const control = await this.control.current();
+      const visible = waitingIn(control).filter((one) => isVisible(caller, one));
+      return applyEdits(await this.control.filesOf(control), editsOf(visible, id));
+    });
+  }
+
+  propose(request: ProposeRequest): Promise<Proposing> {
+    return this.atDesk((turn, desk) => {
+      const author = request.author && asOfNow(turn.state, request.author);
+      const { drafts, reply } = decidePropose(desk, { ...request, author });
+      turn.record(drafts);
+      return reply;
     });
   }
 

@@ -7,7 +7,9 @@ import { History } from './history.ts';
 import { Imports } from './imports.ts';
 import { Incidents } from './incidents.ts';
 import { Inquiry } from './inquiry.ts';
+import { Ladder } from './ladder.ts';
 import { Lessons } from './lessons.ts';
+import { Plans } from './plans.ts';
 import { PostMortems } from './post-mortems.ts';
 import { Progress } from './progress.ts';
 import { Proposer } from './proposer.ts';
@@ -20,6 +22,7 @@ import { Tables } from './tables.ts';
     ...[Tables, Proposer, History, Progress, Backtests, Imports, Lessons],
     ...[Incidents, Analyst, Inquiry, PostMortems],
     ...[Gardener, Scientist, Auditor, Rounds],
+    ...[Ladder, Plans],
   ],
 })
 export class PostMortemModule {}

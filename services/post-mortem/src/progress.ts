@@ -1,5 +1,12 @@
 import { Bus } from '@charter/bus';
-import { LIMITS, Problem, verbs, type MemberCaller, type OutputOf } from '@charter/contracts';
+import {
+  LIMITS,
+  Problem,
+  verbs,
+  type MemberCaller,
+  type OutputOf,
+  type WorkloadCaller,
+} from '@charter/contracts';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 
 export type Gauge = OutputOf<typeof verbs.progress>;
@@ -20,7 +27,7 @@ export class Progress implements OnModuleInit {
   }
 
   async watch<Result>(
-    caller: MemberCaller,
+    caller: MemberCaller | WorkloadCaller,
     watch: string | undefined,
     work: (gauge: Gauge) => Promise<Result>,
   ): Promise<Result> {

@@ -5,6 +5,10 @@ import type { Handling } from '../verbs/handling.ts';
 const FILES: { [Key in VerbKey]?: () => Promise<Record<Key, Handling<Key>>> } = {
   act: () => import('./actions.ts'),
   actions: () => import('./actions.ts'),
+  alwaysAllow: () => import('./trust.ts'),
+  plan: () => import('./trust.ts'),
+  planProposal: () => import('./trust.ts'),
+  trust: () => import('./trust.ts'),
   apply: () => import('./folder.ts'),
   approve: () => import('./queue.ts'),
   brief: () => import('./work.ts'),

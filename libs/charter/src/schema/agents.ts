@@ -38,6 +38,10 @@ const rule = z.strictObject({
     .optional()
     .describe('Assumptions that it rests on. While one is broken, a person decides'),
   attention: z.enum(['silent', 'inform', 'interrupt']).optional(),
+  earned: text
+    .max(200)
+    .optional()
+    .describe('What promoted it. A failure can demote it, and a new value restores it'),
 });
 
 const agent = z.strictObject({

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { trust } from './trust.ts';
 import { duration } from './values.ts';
 
 const learning = z.strictObject({
@@ -21,6 +22,7 @@ export const learningKeys = {
     .default('queue')
     .describe('With git, accepting a proposal yields a patch, and only apply changes anything'),
   learning: z.preprocess((written) => written ?? {}, learning).prefault({}),
+  trust,
 };
 
 /** Times are in milliseconds. */

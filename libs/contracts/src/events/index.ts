@@ -11,6 +11,7 @@ import { NOTICE_VERSIONS, type NoticeFacts } from './notices.ts';
 import { REASONING_VERSIONS, type ReasoningContent, type ReasoningFacts } from './reasoning.ts';
 import { SESSION_VERSIONS, type SessionContent, type SessionFacts } from './session.ts';
 import { SIGNAL_VERSIONS, type SignalContent, type SignalFacts } from './signals.ts';
+import { TRUST_VERSIONS, type TrustFacts } from './trust.ts';
 import { WORK_VERSIONS, type WorkContent, type WorkFacts } from './work.ts';
 
 /** The permanent part of each type of event. Deciders fold nothing else. */
@@ -25,6 +26,7 @@ export interface Facts
     WorkFacts,
     MemoryFacts,
     LearningFacts,
+    TrustFacts,
     ReasoningFacts,
     ChallengeFacts,
     DeliberationFacts,
@@ -58,6 +60,7 @@ export const EVENT_VERSIONS: Record<EventType, number> = {
   ...WORK_VERSIONS,
   ...MEMORY_VERSIONS,
   ...LEARNING_VERSIONS,
+  ...TRUST_VERSIONS,
   ...CHALLENGE_VERSIONS,
   ...DELIBERATION_VERSIONS,
   ...AMENDMENT_VERSIONS,

@@ -1,3 +1,5 @@
+import type { Promotion } from './trust.ts';
+
 /** A heuristic as HEURISTICS.md will hold it. */
 export interface Lesson {
   id?: string;
@@ -14,6 +16,7 @@ export type Edit =
   | { op: 'add'; heuristic: Lesson }
   | { op: 'replace'; id: string; was: string; heuristic: Lesson }
   | { op: 'remove'; id: string; was: string }
+  | Promotion
   /** A unified diff of any one file, charter.yaml included. */
   | { op: 'patch'; file: string; patch: string };
 

@@ -1,6 +1,7 @@
 import type { MemberCaller } from '../caller.ts';
 import type { ProposedChanges } from '../events/control.ts';
 import type { Arm, Edit, ExperimentEnd, ExperimentTerms } from '../events/learning.ts';
+import type { Demoted } from '../events/trust.ts';
 import { message } from '../message.ts';
 
 type Proposable = 'charter' | 'experiment' | 'advice';
@@ -47,6 +48,7 @@ export interface Lessons {
   waiting: { id: string; workspace: string; edits: Edit[] }[];
   /** Those that run, and the latest that have ended. */
   experiments: Experiment[];
+  demotions: readonly Demoted[];
 }
 
 export const lessons = message<Record<string, never>, Lessons>('policy', 'lessons');

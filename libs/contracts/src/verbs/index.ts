@@ -16,3 +16,4 @@ export { brief, done, expected, outcome, prioritise, signal, signals, suggest, w
 export * from './reasoning.ts';
 export * from './learning.ts';
 export * from './statistics.ts';
+export * from './trust.ts';

@@ -28,6 +28,7 @@ import { asKind, mayDecide, toMicros, type Event, type Grant, type MemberCaller 
 import { matches, SEMANTICS } from '@charter/permissions';
 import { insist, Unsound } from '@charter/proofs';
 import type { DecidedAction } from '../decisions.ts';
+import { given } from '../without-arguments.ts';
 
 type Args = Record<string, unknown>;
 type Authorising = Event<'action.authorised'>;
@@ -41,15 +42,6 @@ function refuseFor(obstacle: string | undefined): void {
 
 function same(one: unknown, other: unknown): boolean {
   return JSON.stringify(one) === JSON.stringify(other);
-}
-
-/** Without the arguments, an answer is still certain if working it out never looked at them. */
-function given<Answer>(args: Args | undefined, judge: (args: Args) => Answer): Answer | 'needs arguments' {
-  if (args) return judge(args);
-  let looked = false;
-  const everyTrap = new Proxy({}, { get: () => void (looked = true) });
-  const answer = judge(new Proxy({}, everyTrap));
-  return looked ? 'needs arguments' : answer;
 }
 
 function checkAuto({ decision, reason, rule, limits }: Assessment, recorded: string | undefined): Derivation {

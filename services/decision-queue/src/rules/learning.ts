@@ -24,6 +24,16 @@ export function projectLearning(event: Event, changes: Changes): void {
       const node = { id, type: 'experiment', label: 'running', details };
       return draw(event, changes, node, { suspends: heuristic, 'caused-by': event.causes });
     }
+    case 'trust.demoted': {
+      const { id, rule, ...details } = event.facts;
+      const label = `${details.agent} is at stage ${details.stage} for ${details.pattern}`;
+      return draw(
+        event,
+        changes,
+        { id, type: 'demotion', label, details },
+        { demotes: rule, 'caused-by': event.causes },
+      );
+    }
     case 'experiment.enrolled':
       return link(changes, event.facts.session, { [`${event.facts.arm}-in`]: event.facts.id });
     case 'experiment.ended':

@@ -11,6 +11,7 @@ import {
 } from '@charter/constitution';
 import { Problem, type Edit } from '@charter/contracts';
 import { applyPatch, createTwoFilesPatch, FILE_HEADERS_ONLY, parsePatch, reversePatch } from 'diff';
+import { hasPromotion, withPromotion } from './promotions.ts';
 
 function heuristicsIn(files: Files): Heuristic[] {
   const text = { [HEURISTICS_FILE]: files[HEURISTICS_FILE] ?? '' };
@@ -19,6 +20,7 @@ function heuristicsIn(files: Files): Heuristic[] {
 
 /** Nothing if the files already have the change, or no longer have what it was drawn up against. */
 function edited(files: Files, edit: Edit): Files | undefined {
+  if (edit.op === 'promote') return withPromotion(files, edit);
   if (edit.op === 'patch') {
     const text = applyPatch(own(files, edit.file) ?? '', edit.patch);
     return text === false ? undefined : { ...files, [edit.file]: text };
@@ -49,6 +51,7 @@ export function applyEdits(files: Files, edits: readonly Edit[]): Files {
 
 /** Whether an edit that holds in `current` would be lost in `next`. */
 export function isUndone(edit: Edit, current: Files, next: Files): boolean {
+  if (edit.op === 'promote') return hasPromotion(current, edit) && !hasPromotion(next, edit);
   if (edit.op !== 'patch') return !edited(current, edit) && !!edited(next, edit);
   const [reversed] = parsePatch(edit.patch).map((one) => reversePatch(one));
   const has = (files: Files): boolean => applyPatch(own(files, edit.file) ?? '', reversed!) !== false;
@@ -90,6 +93,7 @@ export function reachOf({ constitution, workspaces }: Charter, edits: readonly E
   const all = Object.keys(workspaces);
   const reached = edits.flatMap((edit) => {
     if (edit.op === 'patch') return all;
+    if (edit.op === 'promote') return edit.workspace;
     const old = edit.op === 'add' ? undefined : constitution.heuristics.find(({ id }) => id === edit.id);
     const added = edit.op === 'remove' ? undefined : edit.heuristic;
     return [old, added].flatMap((one) => (one ? (one.scope?.workspaces ?? all) : []));

@@ -46,6 +46,7 @@ type Reviewed = Pick<Settlement, 'about' | 'patch' | 'version'>;
 
 /** An added heuristic gets an id and a provenance that lead back to its proposal. */
 function signed(edit: Edit, id: string, causes: readonly string[]): Edit {
+  if (edit.op === 'promote') return { ...edit, earned: id };
   if (edit.op !== 'add') return edit;
   const provenance = causes.length > 0 ? `${id}, from ${causes.join(', ')}` : id;
   return { ...edit, heuristic: { ...edit.heuristic, id: `heuristic:learnt-${id.slice(4, 12)}`, provenance } };
@@ -82,7 +83,7 @@ export function decidePropose(desk: Desk, request: ProposeRequest): Decided<Prop
   if (request.kind === 'charter') {
     const edits = request.change.edits.map((edit) => signed(edit, id, causes));
     editedFolder(desk, edits);
-    if (edits.some(({ op }) => op === 'patch')) approvers = [['tier:executive']];
+    if (edits.some(({ op }) => op === 'patch' || op === 'promote')) approvers = [['tier:executive']];
     change = { edits };
   }
   const facts = { id, kind: request.kind, summary, approvers, change } as Draft<'proposal.made'>['facts'];
@@ -127,7 +128,13 @@ function reviewerRefusal(
   line: Session[],
 ): string | undefined {
   const { caller } = request;
-  if (attribute(caller).principal === proposal.by && request.approve)
+  // Whoever may apply a charter gains nothing by accepting their own "Always allow".
+  const couldApply =
+    caller.kind === 'member' &&
+    caller.administers &&
+    proposal.kind === 'charter' &&
+    proposal.change.edits.every(({ op }) => op === 'promote');
+  if (attribute(caller).principal === proposal.by && request.approve && !couldApply)
     return 'Its author may not accept it, in person or through an agent. Ask another manager.';
   if (caller.kind === 'session') return agentRefusal(control, proposal, caller, line);
   const refusal = refusalOf(request, proposal.approvers);

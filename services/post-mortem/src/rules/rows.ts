@@ -50,13 +50,14 @@ export function project(event: Event, changes: Changes): void | Promise<void> {
   const { workspace, at } = event;
   switch (event.type) {
     case 'outcome.recorded': {
-      const { id: outcome, about, ok, session } = event.facts;
+      const { id: outcome, about, ok, session, byPerson } = event.facts;
       return changes.put('Judged', {
         ...placeOf(workspace, 'outcome', about, session),
         session,
         ok,
         at,
         outcome,
+        byPerson,
       });
     }
     case 'run.imported': {

@@ -8,6 +8,10 @@ export interface Deed extends Occasion {
   id?: string;
   /** It was denied, rejected or never approved, so it had no effect. */
   stopped?: boolean;
+  /** It did not run unasked. */
+  waited?: true;
+  /** The id of the rule that decided it. */
+  rule?: string;
 }
 
 /** Whatever an outcome was recorded about. */

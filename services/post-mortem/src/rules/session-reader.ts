@@ -72,7 +72,7 @@ export class SessionReader<Subject> {
   }
 
   private decided({ event, content }: Entry<Deciding>): void {
-    const { id, session, action, permission, effect, price, observed } = event.facts;
+    const { id, session, action, permission, effect, price, observed, rule } = event.facts;
     const subjects = [...this.of(id), ...this.of(session)];
     this.wanted.delete(id);
     this.running.delete(id);
@@ -85,6 +85,7 @@ export class SessionReader<Subject> {
       effect,
       price,
       observed,
+      rule,
       args: content.args,
       ...this.place(event),
     };
@@ -99,6 +100,6 @@ export class SessionReader<Subject> {
     if (!deed) return;
     this.waiting.delete(id);
     if (!stopped) this.running.set(id, subjects);
-    for (const subject of subjects) this.visitor.deed(subject, { ...deed, stopped });
+    for (const subject of subjects) this.visitor.deed(subject, { ...deed, stopped, waited: true });
   }
 }

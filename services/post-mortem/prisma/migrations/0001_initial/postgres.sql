@@ -9,6 +9,7 @@ CREATE TABLE "Judged" (
     "ok" BOOLEAN,
     "at" DOUBLE PRECISION NOT NULL,
     "outcome" TEXT COLLATE "C",
+    "byPerson" BOOLEAN,
     "action" TEXT COLLATE "C",
     "task" TEXT COLLATE "C",
 

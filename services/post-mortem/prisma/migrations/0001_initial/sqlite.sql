@@ -9,6 +9,7 @@ CREATE TABLE "Judged" (
     "ok" BOOLEAN,
     "at" REAL NOT NULL,
     "outcome" TEXT,
+    "byPerson" BOOLEAN,
     "action" TEXT,
     "task" TEXT
 );
