@@ -42,5 +42,5 @@ export function words(name: string): string {
 }
 
 export function person(principal: string): string {
-  return principal.replace(/^member:/, '');
+  return principal.startsWith('service:') ? 'Charter' : principal.replace(/^member:/, '');
 }

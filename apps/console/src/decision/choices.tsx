@@ -1,8 +1,9 @@
 import type { QueueItem, Settlement } from '@charter/contracts';
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { person } from '../format.ts';
+import { to } from '../routing.ts';
 import { Command } from '../ui/dialog.tsx';
-import { Text } from '../ui/text.tsx';
+import { Code, Text } from '../ui/text.tsx';
 import type { Outcome } from './decision.tsx';
 import { kindOf, wordingOf } from './wording.ts';
 
@@ -54,7 +55,7 @@ function Settling({ item, onSettled }: ChoicesProps): ReactNode {
         {...common}
         verb="approve"
         label={approve}
-        title={`${approve} this?`}
+        title={`${approve}?`}
         field={{ label: note, required: kindOf(item.id) === 'qst' }}
         shortcut="a"
         look="primary"
@@ -63,12 +64,35 @@ function Settling({ item, onSettled }: ChoicesProps): ReactNode {
         {...common}
         verb="reject"
         label={reject}
-        title={`${reject} this?`}
+        title={`${reject}?`}
         field={{ label: reason }}
         shortcut="r"
         look="danger"
       />
+      {item.kind === 'approval' && item.action && <AlwaysAllow item={item} />}
     </>
+  );
+}
+
+function AlwaysAllow({ item: { id, agent, permission } }: { item: QueueItem }): ReactNode {
+  const [proposal, setProposal] = useState<string>();
+  return proposal ? (
+    <a className="link" href={to('queue', proposal, { all: 'true' })}>
+      Proposed to always allow
+    </a>
+  ) : (
+    <Command
+      verb="alwaysAllow"
+      input={() => ({ id })}
+      label="Always allow"
+      title="Propose to always allow this?"
+      shortcut="l"
+      look="quiet"
+      onDone={(made) => setProposal(made.id)}
+    >
+      An executive decides whether <Text>{agent}</Text> may use <Code>{permission}</Code> without asking. This
+      call still waits for your answer.
+    </Command>
   );
 }
 

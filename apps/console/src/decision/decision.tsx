@@ -9,6 +9,7 @@ import { useKeys } from '../ui/keys.ts';
 import { Pending, Section } from '../ui/layout.tsx';
 import { Code, Diff, Facts, Json, RecordLink, State, Text, When } from '../ui/text.tsx';
 import { Choices } from './choices.tsx';
+import { useOtherWorkspaces } from './elsewhere.ts';
 import { Grounds } from './grounds.tsx';
 import { titleOf, wordingOf } from './wording.ts';
 
@@ -22,10 +23,12 @@ export function Decision({ id, next }: { id: string; next?: string }): ReactNode
   const [outcome, setOutcome] = useState<Outcome>();
   const { data: item, error } = useVerb('show', { id }, { pace: PACE.usual, enabled: !outcome });
   const why = item?.about ?? id;
+  const gone = isRefusal(error) && error.code === 'not-found';
+  const { looking } = useOtherWorkspaces(id, gone && !item);
   useKeys({ w: () => go(to('why', why)) });
 
-  if (outcome || (isRefusal(error) && error.code === 'not-found'))
-    return <Settled {...{ outcome, why, next }} />;
+  if (looking) return <Pending error={null} />;
+  if (outcome || gone) return <Settled {...{ outcome, why, next }} />;
   if (!item) return <Pending error={error} />;
   return (
     <article className="decision card" aria-label="The decision">
@@ -56,7 +59,7 @@ export function Decision({ id, next }: { id: string; next?: string }): ReactNode
   );
 }
 
-function Call({ item: { action, permission, args, observed, price } }: { item: QueueItem }): ReactNode {
+function Call({ item: { permission, args, observed, price } }: { item: QueueItem }): ReactNode {
   return (
     <Section title="The exact call">
       {args ? (
@@ -66,7 +69,6 @@ function Call({ item: { action, permission, args, observed, price } }: { item: Q
       )}
       <Facts
         of={{
-          Action: <Code>{action}</Code>,
           Needs: <Code>{permission}</Code>,
           'Only while': observed && <Code>{JSON.stringify(observed)}</Code>,
           Price: price === undefined ? undefined : dollars(price),
@@ -111,9 +113,9 @@ function Settled({ outcome, why, next }: { outcome?: Outcome; why: string; next?
     <div className="decision card">
       <div className="empty" role="status">
         <Icon />
-        <strong>{outcome?.title ?? 'This is not waiting here'}</strong>
+        <strong>{outcome?.title ?? 'This is not waiting for a decision'}</strong>
         <p>
-          {!outcome && 'It has been settled, has expired, or belongs to another workspace.'}
+          {!outcome && 'It has been settled, or has expired.'}
           {outcome?.version && (
             <>
               It holds from now on, as version {outcome.version}. <code>charter pull</code> writes it into

@@ -1,13 +1,14 @@
 import type { Backtest, Opinion, QueueItem } from '@charter/contracts';
 import type { ReactNode } from 'react';
-import { PACE, useVerb } from '../api.ts';
+import { PACE, useList, useVerb } from '../api.ts';
 import { Section } from '../ui/layout.tsx';
 import { Code, Details, Diff, Facts, RecordLink, Text } from '../ui/text.tsx';
 import { BacktestView } from './backtest.tsx';
-import { kindOf } from './wording.ts';
+import { Plan } from './plan.tsx';
+import { kindOf, wordingOf } from './wording.ts';
 
 /** The details that have a view of their own. */
-type Known = Partial<Opinion & { backtest: Backtest; heldOut: Backtest; match: string; tools: unknown }>;
+type Known = Partial<Opinion & { backtest: Backtest; heldOut: Backtest; match: string }>;
 
 /** Why a person is asked, and the evidence that they should weigh. */
 export function Grounds({ item }: { item: QueueItem }): ReactNode {
@@ -20,7 +21,7 @@ export function Grounds({ item }: { item: QueueItem }): ReactNode {
       <Section title={isProposal ? 'The proposal' : 'Why you are asked'}>
         <Facts
           of={{
-            Reason: reason,
+            [['qst', 'cnc'].includes(kindOf(id)) ? wordingOf(item).name : 'Reason']: reason,
             Permission: !action && permission && <Code>{permission}</Code>,
             Rule: rule && <Code>{rule}</Code>,
             About: !action && !permission && !isProposal && item.about !== id && (
@@ -37,7 +38,7 @@ export function Grounds({ item }: { item: QueueItem }): ReactNode {
               )),
           }}
         />
-        <Details of={rest} />
+        <Details of={{ ...rest, ...(backtest && { evidence: undefined }) }} />
         <Facts of={{ Match: match && <Code>{match}</Code> }} />
       </Section>
       {(ruling ?? objections?.length) ? (
@@ -50,8 +51,21 @@ export function Grounds({ item }: { item: QueueItem }): ReactNode {
       ) : null}
       {heldOut && <BacktestView title="Back-test on held-out runs" of={heldOut} />}
       {backtest && <BacktestView title="Back-test on all history" of={backtest} />}
-      {isProposal && !rest.tools && <Change id={id} />}
+      {isProposal && <Proposed id={id} />}
     </>
+  );
+}
+
+/** A proposal to review tools, or to run an experiment, changes no file. */
+function Proposed({ id }: { id: string }): ReactNode {
+  const { items } = useList('proposals', {}, { pace: PACE.never });
+  return (
+    items?.find((proposal) => proposal.id === id)?.kind === 'charter' && (
+      <>
+        <Change id={id} />
+        <Plan id={id} />
+      </>
+    )
   );
 }
 

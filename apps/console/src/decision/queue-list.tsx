@@ -5,7 +5,7 @@ import type { Listing } from '../api.ts';
 import { to } from '../routing.ts';
 import { Empty, List, Row } from '../ui/layout.tsx';
 import { State, Text, When } from '../ui/text.tsx';
-import { titleOf, wordingOf } from './wording.ts';
+import { gistOf, titleOf, wordingOf } from './wording.ts';
 
 export function QueueList({
   of,
@@ -31,7 +31,7 @@ export function QueueList({
           href={to('queue', item.id, { all })}
           current={item.id === current}
           title={<Text>{titleOf(item)}</Text>}
-          notes={[<When key="at" at={item.at} />, item.permission, item.task]}
+          notes={[<When key="at" at={item.at} />, gistOf(item), item.task]}
           end={<State of={item.kind}>{wordingOf(item).name}</State>}
         />
       )}

@@ -9,8 +9,11 @@ interface Wording {
   note: string;
 }
 
-/** By the first part of an item's id. */
+/** By an item's kind, and then by the first part of its id. */
 const WORDINGS: Record<string, Partial<Wording>> = {
+  'assumption-changed': { name: 'Assumption', approve: 'Keep relying on it', reject: 'Reconsider' },
+  'priority-change': { name: 'Priority' },
+  deadline: { name: 'Review', approve: 'Continue', reject: 'Reconsider' },
   prp: { name: 'Proposal', approve: 'Accept', reject: 'Decline' },
   qst: { name: 'Question', approve: 'Answer', reject: 'Decline', note: 'Your answer' },
   cnc: { name: 'Concern', approve: 'Acknowledge', reject: 'Dismiss' },
@@ -24,12 +27,16 @@ export function kindOf(id: string): string {
 }
 
 export function wordingOf({ id, kind }: QueueItem): Wording {
-  const name =
-    { 'assumption-changed': 'Assumption', 'priority-change': 'Priority' }[kind as string] ?? words(kind);
-  return { name, approve: 'Approve', reject: 'Reject', note: 'A note (optional)', ...WORDINGS[kindOf(id)] };
+  const usual = { name: words(kind), approve: 'Approve', reject: 'Reject', note: 'A note (optional)' };
+  return { ...usual, ...WORDINGS[kind], ...WORDINGS[kindOf(id)] };
 }
 
 /** The permission is shown beside the title, so a call's title leaves it out. */
 export function titleOf({ kind, agent, action, summary }: QueueItem): string {
   return kind === 'approval' && action ? `${agent} wants to run ${action}` : summary;
+}
+
+/** What tells an item apart from others with its title. */
+export function gistOf({ permission, reason, details }: QueueItem): string | undefined {
+  return permission ?? (typeof details?.statement === 'string' ? details.statement : reason?.slice(0, 200));
 }

@@ -1,38 +1,23 @@
-import { oneLine } from '@charter/plain-text';
-import cytoscape, { type Core, type ElementDefinition, type StylesheetJson } from 'cytoscape';
+import cytoscape, { type Core, type StylesheetJson } from 'cytoscape';
 import dagre from 'cytoscape-dagre';
 import { Maximize, Minus, Plus } from 'lucide-react';
 import { useEffect, useEffectEvent, useRef, type ReactNode } from 'react';
-import { words } from '../format.ts';
-import type { Graph } from '../pages/why.tsx';
+import { elementsOf, type Graph } from './elements.ts';
 
 cytoscape.use(dagre);
 
-const LABEL = 24;
 const PADDING = 24;
+const LAYOUT = { name: 'dagre', rankDir: 'LR', nodeSep: 12, rankSep: 100, fit: false };
+/** Below this zoom, labels cannot be read. */
+const LEGIBLE = 0.7;
 const FAMILIES = {
   good: ['member', 'approval', 'result', 'outcome'],
   warn: ['rule', 'grant', 'charter', 'heuristic', 'value', 'axiom', 'ruling', 'threshold'],
   info: ['action', 'session', 'agent', 'request'],
 };
 
-function elementsOf({ nodes, edges }: Graph): ElementDefinition[] {
-  const shorten = (text: string): string =>
-    text.length > LABEL ? `${text.slice(0, LABEL - 1).toWellFormed()}…` : text;
-  // The edges from one record to another share one arrow.
-  const arrows = Map.groupBy(edges, ({ from, to }) => `${from} ${to}`).values();
-  return [
-    ...nodes.map(({ id, type, label }) => ({
-      data: { id, type, label: `${words(type).toUpperCase()}\n${shorten(oneLine(label))}` },
-    })),
-    ...arrows.map((same) => ({
-      data: {
-        source: same[0]!.from,
-        target: same[0]!.to,
-        label: [...new Set(same.map(({ type }) => type.replaceAll('-', ' ')))].join(', '),
-      },
-    })),
-  ];
+function lines(colour: string): cytoscape.Css.Edge {
+  return { 'line-color': colour, 'target-arrow-color': colour, 'source-arrow-color': colour };
 }
 
 /** A canvas knows no CSS, so the page's colours are read out for it. */
@@ -45,7 +30,7 @@ function styleOf(container: Element): StylesheetJson {
       selector: 'node',
       style: {
         ...text,
-        ...{ shape: 'round-rectangle', width: 168, height: 46, 'font-size': 12, 'line-height': 1.35 },
+        ...{ shape: 'round-rectangle', width: 156, height: 42, 'font-size': 12, 'line-height': 1.35 },
         ...{ 'text-wrap': 'wrap', 'text-valign': 'center', color: colour('text'), 'overlay-opacity': 0 },
         ...{ 'background-color': colour('sunken'), 'border-width': 1, 'border-color': colour('line-strong') },
       },
@@ -57,21 +42,34 @@ function styleOf(container: Element): StylesheetJson {
     {
       selector: 'edge',
       style: {
-        ...{ width: 1.25, 'curve-style': 'bezier', 'target-arrow-shape': 'triangle', 'arrow-scale': 0.8 },
-        ...{ 'line-color': colour('line-strong'), 'target-arrow-color': colour('line-strong'), events: 'no' },
+        ...{ width: 1.25, 'arrow-scale': 0.8, events: 'no', 'curve-style': 'straight' },
+        ...lines(colour('line-strong')),
       },
     },
-    { selector: 'node.chosen', style: { 'border-width': 2, 'border-color': colour('info') } },
+    { selector: 'edge.forward', style: { 'target-arrow-shape': 'triangle' } },
+    { selector: 'edge.backward', style: { 'source-arrow-shape': 'triangle' } },
     {
-      selector: 'edge.chosen',
+      selector: 'edge.branch',
       style: {
-        ...text,
-        ...{ 'line-color': colour('info'), 'target-arrow-color': colour('info'), 'z-index': 1 },
-        ...{ 'font-size': 11, color: colour('info'), 'text-background-color': colour('surface') },
-        ...{ 'text-background-opacity': 1, 'text-background-padding': '2px' },
+        ...{ 'curve-style': 'round-taxi', 'taxi-direction': 'rightward', 'taxi-turn': 12, 'taxi-radius': 8 },
+        ...{ 'target-label': 'data(label)', 'target-text-offset': 42, 'target-text-margin-y': -8 },
+        ...{ 'font-family': css.fontFamily, 'font-size': 11, color: colour('muted') },
       },
     },
+    { selector: 'edge.across', style: { 'line-style': 'dashed', opacity: 0.3 } },
+    { selector: 'node.chosen', style: { 'border-width': 2, 'border-color': colour('info') } },
+    { selector: 'edge.chosen', style: { ...lines(colour('info')), opacity: 1, 'z-index': 1 } },
   ];
+}
+
+/** Shows it all where that is legible, and otherwise starts from the record that was asked about. */
+function frame(drawing: Core): void {
+  drawing.fit(undefined, PADDING);
+  const fitting = drawing.zoom();
+  drawing.zoom(Math.min(1, Math.max(LEGIBLE, fitting)));
+  if (fitting >= LEGIBLE) return void drawing.center();
+  const root = drawing.nodes().first();
+  drawing.center(root).panBy({ x: PADDING / 2 - root.renderedBoundingBox().x1, y: 0 });
 }
 
 /** The picture is for the eye. The list of records beside it gives the same to a keyboard or a screen reader. */
@@ -94,18 +92,14 @@ export default function Drawing({
       container: element,
       elements: elementsOf(graph),
       style: styleOf(element),
-      layout: {
-        name: 'dagre',
-        rankDir: 'LR',
-        nodeSep: 26,
-        rankSep: 64,
-        padding: PADDING,
-      } as cytoscape.LayoutOptions,
+      layout: { name: 'preset' },
       minZoom: 0.1,
-      maxZoom: 1.5,
+      maxZoom: 2,
       autounselectify: true,
       boxSelectionEnabled: false,
     });
+    drawing.elements('node, .branch').layout(LAYOUT).run();
+    frame(drawing);
     core.current = drawing;
     drawing.on('tap', 'node', ({ target }) => choose((target as cytoscape.NodeSingular).id()));
     const scheme = matchMedia('(prefers-color-scheme: dark)');

@@ -3,10 +3,10 @@ import { ExternalLink } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { PACE, useVerb } from '../api.ts';
 import { dollars, words } from '../format.ts';
-import type { Graph } from '../pages/why.tsx';
 import { to } from '../routing.ts';
 import { Section } from '../ui/layout.tsx';
 import { Code, Details, Facts, Json, State, Text, When } from '../ui/text.tsx';
+import type { Graph } from './elements.ts';
 
 /** These are only names at the end of an edge, with no graph of their own. */
 const NAMES = ['member', 'workload', 'service', 'agent', 'trigger', 'source'];
@@ -62,7 +62,7 @@ export function Inspector({ node, graph, isRoot, onChoose }: InspectorProps): Re
       <div className="section">
         <Facts
           of={{
-            Id: <Code>{id}</Code>,
+            Id: !isRoot && <Code>{id}</Code>,
             Trace: trace && (
               <a className="link" href={to('activity', undefined, { trace })}>
                 <Code>{trace}</Code>

@@ -94,7 +94,7 @@ function Actions(): ReactNode {
               `${action.agent} for ${person(action.owner)}`,
               action.action,
               action.approved && 'approved',
-              action.price && dollars(action.price),
+              action.state === 'done' && action.price && dollars(action.price),
               action.shadow && `shadow: ${action.shadow}`,
             ]}
             end={<State of={action.state} />}

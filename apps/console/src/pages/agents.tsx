@@ -5,10 +5,9 @@ import { DAYS, Trends } from '../charts/trends.tsx';
 import { count } from '../format.ts';
 import { to } from '../routing.ts';
 import { Empty, List, Page, Pending, Row, Section } from '../ui/layout.tsx';
-import { Code, State, Text, When } from '../ui/text.tsx';
+import { Code, Mode, State, Text, When } from '../ui/text.tsx';
+import { Ladder } from './ladder.tsx';
 import { PauseSwitch } from './pause.tsx';
-
-const MODES = { auto: 'Runs', approve: 'Asks', deny: 'Denied' };
 
 export function AgentsPage(): ReactNode {
   return (
@@ -60,6 +59,7 @@ export function AgentPage({ name }: { name: string }): ReactNode {
       )}
       {agent?.paused && <p className="notice warn">This agent is paused. None of its sessions can act.</p>}
       {agent && <Permissions agent={name} />}
+      {agent && <Ladder agent={name} />}
       <Section title={`The last ${DAYS} days`}>
         <Trends agent={name} />
       </Section>
@@ -97,7 +97,7 @@ function Permissions({ agent }: { agent: string }): ReactNode {
                 </>
               ),
             ]}
-            end={<State of={mode}>{MODES[mode]}</State>}
+            end={<Mode of={mode} />}
           />
         )}
       </List>

@@ -67,7 +67,7 @@ function Secrets(): ReactNode {
             key={name}
             title={<Code>{name}</Code>}
             notes={[SOURCES[source]]}
-            end={<State of={source === 'missing' ? source : 'set'} />}
+            end={<State of={source === 'missing' ? source : 'present'} />}
             after={
               (source === 'missing' || source === 'vault') && (
                 <>

@@ -16,6 +16,8 @@ export function PauseSwitch({
   const word = paused ? 'Resume' : 'Pause';
   return (
     <Command
+      // If someone else switches it meanwhile, an open dialog closes, and does not turn into its opposite.
+      key={word}
       verb={paused ? 'resume' : 'pause'}
       input={(reason) => ({ agent, reason })}
       label={`${word} ${agent ? 'agent' : 'workspace'}`}

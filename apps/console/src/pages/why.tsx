@@ -1,7 +1,6 @@
-import type { GraphEdge, GraphNode } from '@charter/contracts';
 import { useQuery } from '@tanstack/react-query';
 import { lazy, Suspense, useState, type ReactNode } from 'react';
-import { call } from '../api.ts';
+import { call, isRefusal, PACE } from '../api.ts';
 import { words } from '../format.ts';
 import { Inspector } from '../graph/inspector.tsx';
 import { to, useFilters } from '../routing.ts';
@@ -13,11 +12,6 @@ import { useVisitor } from '../visitor.ts';
 const Drawing = lazy(() => import('../graph/drawing.tsx'));
 /** More than this is no longer a picture. "Go deeper" adds to it. */
 const DEPTH = 3;
-
-export interface Graph {
-  nodes: GraphNode[];
-  edges: GraphEdge[];
-}
 
 export function WhyPage({ id }: { id: string }): ReactNode {
   const verb = useFilters()[0].view === 'impact' ? 'impact' : 'why';
@@ -41,6 +35,7 @@ function Explorer({ verb, id }: { verb: 'why' | 'impact'; id: string }): ReactNo
   const { data: graph, error } = useQuery({
     queryKey: [verb, workspace, id, asked],
     queryFn: () => call(verb, { id, ...asked }, workspace),
+    refetchInterval: ({ state }) => !isRefusal(state.error) && PACE.usual,
     placeholderData: (previous) => previous,
   });
   const node = graph?.nodes.find((one) => one.id === chosen) ?? graph?.nodes[0];
@@ -64,7 +59,13 @@ function Explorer({ verb, id }: { verb: 'why' | 'impact'; id: string }): ReactNo
           )}
         </div>
       </div>
-      <Inspector key={node.id} node={node} graph={graph} isRoot={node.id === id} onChoose={choose} />
+      <Inspector
+        key={node.id + node.label}
+        node={node}
+        graph={graph}
+        isRoot={node.id === id}
+        onChoose={choose}
+      />
       <Section title="Records in this graph">
         <ul className="records" data-follows>
           {graph.nodes.map((one) => (

@@ -38,10 +38,8 @@ function Shell(): ReactNode {
   useEffect(() => void (misplaced && chooseWorkspace(undefined)), [misplaced]);
 
   const page = path.startsWith('/queue') ? '/queue' : path;
-  useEffect(() => {
-    scrollTo(0, 0);
-    main.current?.focus({ preventScroll: true });
-  }, [page]);
+  useEffect(() => void scrollTo(0, 0), [path]);
+  useEffect(() => main.current?.focus({ preventScroll: true }), [page]);
 
   return (
     <div className="shell">

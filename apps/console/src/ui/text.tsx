@@ -81,7 +81,7 @@ export function When({ at }: { at: string }): ReactNode {
 export type Tone = 'good' | 'warn' | 'bad' | 'info' | 'plain';
 
 const STATES: Record<Exclude<Tone, 'plain'>, string> = {
-  good: 'done ok live auto holds landed set approved proceed strong genuine added active',
+  good: 'done ok live auto holds landed present approved proceed strong genuine added active',
   warn: 'pending approve overdue held stale paused unreviewed unsure weak challenge changed attention deadline assumption-changed',
   bad: 'denied deny failed unknown rejected broken missed failing down no-secret missing stop performative removed contradicted',
   info: 'running taken open waiting approval priority-change',
@@ -96,6 +96,12 @@ export function State({ of, children }: { of: string; children?: ReactNode }): R
       {children ?? (of === 'ok' ? 'OK' : words(of))}
     </span>
   );
+}
+
+const MODES = { auto: 'Runs', approve: 'Asks', deny: 'Denied' };
+
+export function Mode({ of }: { of: keyof typeof MODES }): ReactNode {
+  return <State of={of}>{MODES[of]}</State>;
 }
 
 /** Labelled values. Those that are undefined are left out. */

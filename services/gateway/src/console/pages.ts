@@ -40,7 +40,9 @@ export class ConsolePages implements OnModuleInit {
         immutable: true,
         maxAge: '1y',
       });
-      pages.get('/', (_, reply) => reply.sendFile('index.html', ROOT, { immutable: false, maxAge: 0 }));
+      // The page keeps its size from one release to the next, and an installer may keep its date too.
+      const fresh = { immutable: false, maxAge: 0, etag: false, lastModified: false };
+      pages.get('/', (_, reply) => reply.sendFile('index.html', ROOT, fresh));
     });
   }
 }
