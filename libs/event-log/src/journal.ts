@@ -3,6 +3,7 @@ import type { ContentOf, Event, EventType } from '@charter/contracts';
 import { configure } from 'safe-stable-stringify';
 import { openContent, type ContentKeys } from './content.ts';
 import { decode } from './envelope.ts';
+import { Lookout } from './lookout.ts';
 import type { EventStore, Page, Position } from './store.ts';
 
 export interface Entry<Type extends EventType = EventType> {
@@ -24,10 +25,12 @@ export function fingerprint(key: Buffer, value: unknown): string {
 export class Journal {
   readonly store: EventStore;
   readonly keys: ContentKeys;
+  readonly lookout: Lookout;
 
   constructor(store: EventStore, keys: ContentKeys) {
     this.store = store;
     this.keys = keys;
+    this.lookout = new Lookout(store);
   }
 
   /** The event that a stream and revision cite, with its content. */

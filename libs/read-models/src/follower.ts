@@ -1,5 +1,5 @@
 import { setImmediate as yieldToLoop, setTimeout as sleep } from 'node:timers/promises';
-import { Problem } from '@charter/contracts';
+import { Problem, type EventType } from '@charter/contracts';
 import { START, type Journal, type Position } from '@charter/event-log';
 import { logger, metrics } from '@charter/telemetry';
 
@@ -28,6 +28,8 @@ export abstract class Follower {
   /** Everything up to here has been read. */
   protected position: Position = START;
 
+  /** The only types of event that it reads, if it does not read all. */
+  private readonly types: readonly EventType[] | undefined;
   private running: { done: Promise<void>; stop: AbortController } | undefined;
   private stopped = false;
   private idle: AbortController | undefined;
@@ -37,7 +39,8 @@ export abstract class Follower {
   private reachedEnd = false;
   private behindSince: number | undefined;
 
-  constructor(title: string, journal: Journal) {
+  constructor(title: string, journal: Journal, types?: readonly EventType[]) {
+    this.types = types;
     this.title = title;
     this.journal = journal;
     metrics.projectionLag(title, () => (this.running ? this.lag() / 1000 : undefined));
@@ -161,7 +164,8 @@ export abstract class Follower {
 
   private async awaitEvents(woken: AbortSignal): Promise<void> {
     const since = performance.now();
-    await this.journal.store.changed(this.position, woken);
+    if (this.types) this.position = await this.journal.lookout.wait(this.position, this.types, woken);
+    else await this.journal.store.changed(this.position, woken);
     const gather = this.gatherFor(performance.now() - since);
     if (gather > 0 && !woken.aborted) await pause(gather, woken);
   }

@@ -39,7 +39,7 @@ export class Projection<Type extends EventType = EventType> extends Follower {
   private rebuildsBegun = 0;
 
   constructor(definition: ProjectionDefinition<Type>, journal: Journal, readModels: ReadModels) {
-    super(`projection ${definition.name}`, journal);
+    super(`projection ${definition.name}`, journal, definition.types);
     this.definition = definition;
     this.readModels = readModels;
   }

@@ -40,7 +40,7 @@ export class Reaction<Type extends EventType = EventType> extends Follower {
   private saving: Promise<void> = Promise.resolve();
 
   constructor(definition: ReactionDefinition<Type>, journal: Journal, readModels: ReadModels) {
-    super(`reaction ${definition.name}`, journal);
+    super(`reaction ${definition.name}`, journal, definition.types);
     this.definition = definition;
     this.readModels = readModels;
   }
