@@ -34,7 +34,7 @@ export default {
   globalSetup: '<rootDir>/test/support/global-setup.mjs',
   globalTeardown: '<rootDir>/test/support/global-teardown.mjs',
   projects: [
-    project('unit', ['apps', 'libs', 'services', 'test/package', 'test/bench']),
+    project('unit', ['apps', 'libs', 'services', 'test/package', 'test/fuzz', 'test/bench']),
     ...['embedded', 'cluster', 'cluster-esdb'].map((topology) =>
       project(topology, ['test/system'], { globals: { CHARTER_TOPOLOGY: topology } }),
     ),

@@ -57,10 +57,10 @@ test('errors say what to change', () => {
   expect(() => check({ x: JSON.parse('['.repeat(99) + ']'.repeat(99)) })).toThrow('levels deep');
 });
 
-test('checking final arguments again changes nothing', () => {
+test('checking final arguments again changes nothing', async () => {
   const value = fc.oneof(fc.jsonValue({ maxDepth: 2 }), fc.constantFrom('1', 'true', '[{}]', '["a"]'));
   const key = fc.constantFrom('amount', 'urgent', 'note', 'either', 'optional', 'lines', 'tags', 'x');
-  fc.assert(
+  await fc.assert(
     fc.property(fc.dictionary(key, value, { maxKeys: 2 }), (given) => {
       let args;
       try {

@@ -55,9 +55,9 @@ describe('templates', () => {
     });
   });
 
-  test('any value is refused, or arrives as exactly one segment', () => {
+  test('any value is refused, or arrives as exactly one segment', async () => {
     const piece = fc.constantFrom('.', '/', '%', '2e', '2F', '?', '#', '\\', 'a', ' ', '\t', 'é', ';');
-    fc.assert(
+    await fc.assert(
       fc.property(fc.string({ unit: piece, maxLength: 5 }), (x) => {
         let path;
         try {

@@ -92,7 +92,7 @@ describe('the prompt', () => {
     expect(promptFor('Chase p500').layers[1].ids).not.toContain('heuristic:walrus');
   });
 
-  test('whatever the task, the order, the budget and the prefix hold', () => {
+  test('whatever the task, the order, the budget and the prefix hold', async () => {
     const plain = promptFor('Ship the walrus');
     const prefix = plain.text.slice(0, plain.stablePrefix);
     expect(prefix).toContain('heuristic:fire');
@@ -105,7 +105,7 @@ describe('the prompt', () => {
       );
       expect(text.startsWith(prefix)).toBe(true);
     };
-    fc.assert(fc.property(fc.array(words), holds), { seed: 7, numRuns: 30 });
+    await fc.assert(fc.property(fc.array(words), holds), { seed: 7, numRuns: 30 });
   });
 });
 
@@ -135,7 +135,7 @@ describe('enforcement', () => {
     expect(evaluated('crm:a500')).toEqual([['h500'], 1]);
   });
 
-  test('the index finds exactly what evaluating every match would', () => {
+  test('the index finds exactly what evaluating every match would', async () => {
     const { match } = fc.letrec((tie) => ({
       match: fc.oneof(
         { maxDepth: 3 },
@@ -171,7 +171,7 @@ describe('enforcement', () => {
       const fired = firingOn([{ id: 'h', priority: 0, scope: {}, match: source, effect: 'deny' }], occasion);
       expect(fired.length > 0).toBe(compileMatch(source)(matchContext(occasion)) !== false);
     };
-    fc.assert(fc.property(match, call, agrees), { seed: 7, numRuns: 500 });
+    await fc.assert(fc.property(match, call, agrees), { seed: 7, numRuns: 500 });
   });
 });
 

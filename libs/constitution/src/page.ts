@@ -64,6 +64,14 @@ export class Page {
     this.outline = outlineOf(text, reading);
     this.visible = this.blank(text, this.outline.comments);
     this.starts = [0, ...text.matchAll(/\r\n?|\n/g).map(({ index, 0: end }) => index + end.length)];
+    for (const { start, end } of this.outline.comments) {
+      if (!text.endsWith('-->', end))
+        this.fault(
+          start,
+          'This comment is never closed, so it would hide what follows.',
+          'End it with "-->".',
+        );
+    }
   }
 
   blank(text: string, spans: readonly Span[]): string {

@@ -17,8 +17,8 @@ const content = fc.oneof(
   object.map((json) => ({ salt: SALT, json })),
 );
 
-test('a line is JSON, and reads back as the same bytes, whatever its members are called', () => {
-  fc.assert(
+test('a line is JSON, and reads back as the same bytes, whatever its members are called', async () => {
+  await fc.assert(
     fc.property(fc.nat(), object, content, (index, data, some) => {
       const disclosure = { index, hash: hash('sha256', data, 'base64url'), data, content: some };
       expect(readLine(lineOf(disclosure))).toEqual(disclosure);

@@ -25,7 +25,7 @@ test.each([
   expect(concealing(SECRET).redact(`before ${form} after`)).toBe('before [redacted] after');
 });
 
-test('a secret is found inside base64 at any alignment', () => {
+test('a secret is found inside base64 at any alignment', async () => {
   const secrets = fc.string({ minLength: 8, unit: 'grapheme' });
   const encodings = fc.constantFrom('base64', 'base64url');
   const property = fc.property(
@@ -36,7 +36,7 @@ test('a secret is found inside base64 at any alignment', () => {
     (before, secret, after, encoding) =>
       concealing(secret).contains(Buffer.from(before + secret + after).toString(encoding)),
   );
-  fc.assert(property, { seed: 1, numRuns: 300 });
+  await fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
 test('keys, nested values and numbers are redacted in a copy', () => {
@@ -50,10 +50,10 @@ test('keys, nested values and numbers are redacted in a copy', () => {
   expect(given[SECRET][1]).toBe(123456789);
 });
 
-test('clean JSON comes back as the same object', () => {
+test('clean JSON comes back as the same object', async () => {
   const redactor = concealing(SECRET);
   const property = fc.property(fc.jsonValue(), (json) => Object.is(redactor.redact(json), json));
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });
 
 test('overlapping secrets leave no piece behind', () => {

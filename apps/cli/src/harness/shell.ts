@@ -107,6 +107,8 @@ class Reader {
   private redirect({ operator, target }: Redirect): void {
     const path = target ? valueOf(target) : '';
     if (STREAMS.test(path) || (operator.endsWith('&') && /^(\d+-?|-)$/.test(path))) return;
+    // To Bash, `>&-rm` closes a stream and runs `rm`. The parser takes it for a file.
+    if (operator.endsWith('&') && path.startsWith('-')) this.script.opaque = true;
     // Bash opens a connection for these, not a file.
     if (path === '' || /^\/dev\/(tcp|udp)\//.test(path)) this.script.opaque = true;
     if (operator.includes('<')) this.script.reads.push(path);

@@ -2,9 +2,9 @@ import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { Ledger } from './ledger.ts';
 
-test('a ledger answers as a map does, however much of it is on disk', () => {
+test('a ledger answers as a map does, however much of it is on disk', async () => {
   const writes = fc.array(fc.tuple(fc.constantFrom(...'abcdefgh'), fc.nat(3)), { maxLength: 40 });
-  fc.assert(
+  await fc.assert(
     fc.property(writes, fc.nat(8), (entries, room) => {
       const [ledger, map] = [new Ledger(room), new Map()];
       for (const [key, value] of entries) {

@@ -2,9 +2,9 @@ import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { Rates, Shares } from './shares.ts';
 
-test('however the others take and release, a newcomer has room and the capacity holds', () => {
+test('however the others take and release, a newcomer has room and the capacity holds', async () => {
   const step = fc.tuple(fc.constantFrom('a', 'b', 'c'), fc.integer({ min: 1, max: 400 }), fc.boolean());
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(step, { size: 'large' }), (steps) => {
       const shares = new Shares(1_000);
       const held = [];

@@ -14,9 +14,9 @@ test('intervals agree with worked examples', () => {
   expect(rounded(difference({ flagged: 56, total: 70 }, { flagged: 48, total: 80 }))).toEqual([0.052, 0.334]);
 });
 
-test("Fisher's test is the tail of the hypergeometric distribution", () => {
+test("Fisher's test is the tail of the hypergeometric distribution", async () => {
   const cell = fc.nat(25);
-  fc.assert(
+  await fc.assert(
     fc.property(cell, cell, cell, cell, (a, b, c, d) => {
       let tail = 0;
       for (let k = a; k <= a + c; k++) tail += choose(a + b, k) * choose(c + d, a + c - k);
