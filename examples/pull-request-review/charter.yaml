@@ -5,6 +5,10 @@ org: acme
 members:
   owner: { tier: executive }
 
+# With a model, Charter runs the reviewer itself: see docs/runs.md. Without one, the work waits for your own agent.
+# models:
+#   default: { provider: openai-compatible, url: 'http://127.0.0.1:11434/v1', model: qwen3 }
+
 integrations:
   github: { kind: github, secret: github-token }
 
@@ -14,10 +18,14 @@ workspaces:
       code-reviewer:
         skills: [review]
         permissions:
-          - { allow: 'github:read:acme/*', mode: auto }
+          - { allow: 'github:read:acme/*', mode: auto, delegatable: true }
           - { allow: 'github:review:acme/*', mode: auto }
           # An approval can let a change be merged, so a person confirms it.
           - { allow: 'github:review:acme/*', mode: approve, when: 'args.event == "APPROVE"' }
+      # The reviewer spawns this one. Whatever it is given, it can only read.
+      security-reviewer:
+        permissions:
+          - { allow: 'github:read:acme/*', mode: auto }
 
     # Point a GitHub webhook at /hooks/engineering/github.
     sources:

@@ -44,7 +44,7 @@ export async function startCluster({ dir, data, port, replicas = 1, env = proces
       existsSync(join(data, 'owner.token')) ||
         promisify(execFile)(process.execPath, [main(), 'keys', 'init', keys], { env }),
     ]);
-    const start = async (service, index) => {
+    const start = async (service, index, settings) => {
       services[service][index] = await startCharter({
         service,
         dir,
@@ -58,12 +58,22 @@ export async function startCluster({ dir, data, port, replicas = 1, env = proces
           CHARTER_LOG_URL: logUrl ?? database,
           CHARTER_DATABASE_URL: database,
           CHARTER_KEYS_DIR: keys,
+          ...settings,
         },
       });
     };
     const count = (name) => (typeof replicas === 'number' ? replicas : (replicas[name] ?? 1));
+    const startAll = (name, how = start) =>
+      Array.from({ length: count(name) }, (_, index) => how(name, index));
+    const gateways = startAll('gateway');
+    // Runs are clients of a gateway, whose port may not be known until it has started.
+    const startAsClient = async (name, index) => {
+      const door = index % gateways.length;
+      await gateways[door];
+      await start(name, index, { CHARTER_URL: services.gateway[door]?.url });
+    };
     const starting = SERVICE_NAMES.flatMap((name) =>
-      Array.from({ length: count(name) }, (_, index) => start(name, index)),
+      name === 'gateway' ? gateways : startAll(name, name === 'dialectic' ? startAsClient : start),
     );
     // One that fails may be what the others are waiting for, so it is reported without waiting for them.
     await Promise.all(starting).catch((error) => {

@@ -55,6 +55,9 @@ export function evolveTree(tree: Tree, event: Event): Tree {
     case 'challenge.referred':
       refer(tree, event.facts);
       break;
+    case 'run.admitted':
+      sessionIn(tree, event.facts.session).runTokenHash = event.facts.tokenHash;
+      break;
     case 'tokens.charged':
       for (const session of lineage(tree, event.facts.session)) session.spent += event.facts.cost;
       tree.closed.set(event.facts.charge, true);
@@ -130,6 +133,7 @@ function actionIn(tree: Tree, id: string): OpenAction {
 function start(tree: Tree, { facts, workspace, principal, revision }: Event<'session.started'>): void {
   const { session: id, startedWith, control, charter, trigger, ...terms } = facts;
   tree.root ??= { id, workspace, owner: principal, startedWith, control, trigger };
+  if (terms.run) tree.root.runs = (tree.root.runs ?? 0) + 1;
   if (terms.parent) sessionIn(tree, terms.parent).holds++;
   const fresh = { spent: 0, granted: [], grants: new Map(), grantsUnder: charter, holds: 0 };
   tree.sessions.set(id, { id, state: 'live', revision, ...terms, ...fresh });

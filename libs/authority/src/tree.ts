@@ -23,6 +23,9 @@ export interface Session {
   spent: Micros;
   expiresAt: number;
   tokenHash: string;
+  /** Set where Charter runs the agent. A run has a token of its own, besides its spawner's. */
+  run?: true;
+  runTokenHash?: string;
   authority: Authority;
   work?: string;
   /** Of the event that started it, which holds its task. */
@@ -72,6 +75,8 @@ export interface Tree {
     startedWith?: string;
     control: number;
     trigger?: TriggerTerms;
+    /** How many of its sessions have been runs. */
+    runs?: number;
   };
   /** The latest control revision that any of its events cites. */
   cites: number;

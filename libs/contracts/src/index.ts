@@ -57,3 +57,7 @@ export type { Counts } from './verbs/statistics.ts';
 export type * from './events/trust.ts';
 export * as trust from './messages/trust.ts';
 export type { Plan, Rung } from './verbs/trust.ts';
+export type * from './events/runs.ts';
+export * as running from './messages/runs.ts';
+export type { RunStanding } from './messages/runs.ts';
+export type { RunEntry, RunView } from './verbs/runs.ts';

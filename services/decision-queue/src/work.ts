@@ -35,6 +35,7 @@ import {
   decideProposed,
   unfinished,
   workIdOf,
+  type Lane,
 } from './rules/lane.ts';
 import { iso, newestFirst, pageOf } from './rules/paging.ts';
 import { notWaiting, Settling } from './settling.ts';
@@ -177,7 +178,13 @@ export class Work implements OnModuleInit {
   private async take({ workspace, work: id, taker }: TakeRequest): Promise<Started> {
     const row = await this.find(workspace, id);
     const trigger = await this.triggerOf(row);
-    await this.lanes.read(id, (lane) => checkTakeable(lane, id, trigger?.concurrency));
+    const check = (lane: Lane): void => {
+      checkTakeable(lane, id, trigger?.concurrency);
+      // `work.ready` can be read again after the work was released, and a second run could repeat what the first did.
+      if (!taker && unfinished(lane, id).attempts > 0)
+        throw new Problem('conflict', `${id} has been attempted, so only a person may start it again.`);
+    };
+    await this.lanes.read(id, check);
     const { authority, ...started } = await this.bus.call(working.start, {
       workspace,
       taker,
@@ -187,7 +194,7 @@ export class Work implements OnModuleInit {
     const session = started.id;
     try {
       await this.lanes.change(id, (lane) => {
-        checkTakeable(lane, id, trigger?.concurrency);
+        check(lane);
         const by = taker ? attribute(taker.caller) : byQueue(workspace);
         return [{ type: 'work.taken', by, facts: { id, session, authority } }];
       });

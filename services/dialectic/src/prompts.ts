@@ -1,6 +1,6 @@
 import { Bus } from '@charter/bus';
-import { assemblePrompt } from '@charter/constitution';
-import { policy, verbs } from '@charter/contracts';
+import { assemblePrompt, type Prompt } from '@charter/constitution';
+import { policy, verbs, type RequestOf } from '@charter/contracts';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Charters } from './charters.ts';
 
@@ -14,11 +14,17 @@ export class Prompts implements OnModuleInit {
 
   onModuleInit(): void {
     this.bus.handle(verbs.prompt, async (request) => {
-      const { revision, ...briefing } = await this.bus.call(policy.briefing, request);
-      const { charter, version } = await this.charters.at(revision);
-      const { workspace } = request.caller;
-      const { text, layers, stablePrefix } = assemblePrompt(charter.constitution, { ...briefing, workspace });
-      return { text, layers, stablePrefix, charter: version };
+      const { text, layers, stablePrefix, charter } = await this.assemble(request);
+      return { text, layers, stablePrefix, charter };
     });
+  }
+
+  async assemble(
+    request: RequestOf<typeof policy.briefing>,
+  ): Promise<Prompt & { charter: number; task?: string }> {
+    const { revision, ...briefing } = await this.bus.call(policy.briefing, request);
+    const { charter, version } = await this.charters.at(revision);
+    const prompt = assemblePrompt(charter.constitution, { ...briefing, workspace: request.caller.workspace });
+    return { ...prompt, charter: version, task: briefing.task };
   }
 }

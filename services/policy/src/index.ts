@@ -15,6 +15,7 @@ import { MemoryAccess } from './memory-access.ts';
 import { Outcomes } from './outcomes.ts';
 import { Reviews } from './reviews.ts';
 import { Rulings } from './rulings.ts';
+import { Runs } from './runs.ts';
 import { Sessions } from './sessions.ts';
 import { Tokens } from './tokens.ts';
 import { Trees } from './trees.ts';
@@ -40,6 +41,7 @@ import { Work } from './work.ts';
     Ladder,
     Experiments,
     Rulings,
+    Runs,
     Outcomes,
     Work,
   ],

@@ -31,6 +31,7 @@ const FILES: { [Key in VerbKey]?: () => Promise<Record<Key, Handling<Key>>> } = 
   createToken: () => import('./credentials.ts'),
   drift: () => import('./constitution.ts'),
   find: () => import('./memory.ts'),
+  follow: () => import('./runs.ts'),
   deliberate: () => import('./deliberations.ts'),
   deliberation: () => import('./deliberations.ts'),
   dispute: () => import('./deliberations.ts'),

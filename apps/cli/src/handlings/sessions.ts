@@ -66,7 +66,7 @@ async function runAsSession({ client, input, credentials }: Call<'spawn'>, words
 export const spawn: Handling<'spawn'> = {
   extend: (command) =>
     command
-      .usage('<agent> (--task <text> | --work <id>) [options] [-- command...]')
+      .usage('<agent> (--task <text> | --work <id>) [options] [--run | -- command...]')
       .argument('[command...]', 'After --, a program to run as the session, which ends with it'),
   async gather(call) {
     if ((call.input.task ?? call.input.work) === undefined)
@@ -79,13 +79,17 @@ export const spawn: Handling<'spawn'> = {
         EXIT.usage,
       );
     }
+    if (words.length > 0 && call.input.run)
+      throw new Failure('Give --run or a command after --, not both.', EXIT.usage);
     return {};
   },
   subject: async (call) => record({ ...call.input, command: programOf(call).join(' ') || undefined }),
   takeOver: (call) => (programOf(call).length > 0 ? runAsSession(call, programOf(call)) : undefined),
-  render: ({ token }) => token,
-  advice: ({ id, expires }) =>
-    `Session ${id} lasts until ${expires}. Give the agent its token as CHARTER_TOKEN.`,
+  render: ({ id, token }, { input }) => (input.run ? id : token),
+  advice: ({ id, expires }, { input }) =>
+    input.run
+      ? `It is running. \`charter follow ${id}\` shows it, \`charter steer\` gives it a message and \`charter end\` stops it.`
+      : `Session ${id} lasts until ${expires}. Give the agent its token as CHARTER_TOKEN.`,
 };
 
 export const request: Handling<'request'> = {

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { Listener, ProcessLifecycle, within } from '@charter/hosting';
+import { GatewayAddress, Listener, ProcessLifecycle, within } from '@charter/hosting';
 import { logger, metrics } from '@charter/telemetry';
 import { createKeys } from '@charter/vault';
 import { Logger } from '@nestjs/common';
@@ -39,7 +39,8 @@ async function start(only: Service | undefined, options: ServeOptions, data: str
     openPlatform(services, settings, lifecycle),
     Promise.all(services.map((service) => SERVICES[service]())),
   ]);
-  const { app, handle } = await startApp(modules, platform.providers, listener);
+  const gateway = { provide: GatewayAddress, useValue: { url: only ? settings.gatewayUrl : listener.url } };
+  const { app, handle } = await startApp(modules, [...platform.providers, gateway], listener);
   const founded = services.includes('policy')
     ? await (await import('./founding.ts')).found(app, options.dir, data)
     : undefined;

@@ -8,6 +8,8 @@ export const LOG_FILE = 'log.db';
 export interface Settings {
   /** Set in a cluster, and only there. */
   natsUrl?: string;
+  /** In a cluster, where runs reach the gateway. */
+  gatewayUrl?: string;
   logUrl: string;
   readModelsUrl: string;
   vaultUrl: string;
@@ -37,7 +39,10 @@ function url(env: NodeJS.ProcessEnv, name: string, schemes: string): string {
 }
 
 export function clusterSettings(env: NodeJS.ProcessEnv): Settings {
-  return { natsUrl: url(env, 'CHARTER_NATS_URL', 'nats://'), ...storeSettings(env) };
+  const gatewayUrl = env.CHARTER_URL?.trim() || undefined;
+  if (gatewayUrl && !/^https?:$/.test(URL.parse(gatewayUrl)?.protocol ?? ''))
+    throw new Problem('invalid', "CHARTER_URL must be the gateway's address, such as http://gateway:7700.");
+  return { natsUrl: url(env, 'CHARTER_NATS_URL', 'nats://'), gatewayUrl, ...storeSettings(env) };
 }
 
 /** A cluster's stores and keys, which is all that an operator's command needs of it. */

@@ -39,7 +39,7 @@ async function show(output: never, handling: AnyHandling, call: AnyCall): Promis
     (await import('../terminal/layout.ts')).layOut(output, handling.columns);
   if (text) print(text);
   const { next } = output as { next?: unknown };
-  const advice = handling.advice?.(output);
+  const advice = handling.advice?.(output, call);
   if (typeof next === 'string') note(`There are more. Repeat the command with --cursor ${next}`);
   if (advice) note(advice);
 }

@@ -26,6 +26,6 @@ export interface Handling<Key extends VerbKey> {
   columns?: readonly string[];
   render?(output: Output<Key>, call: Call<Key>): string;
   /** What to do next, for standard error. */
-  advice?(output: Output<Key>): string | undefined;
+  advice?(output: Output<Key>, call: Call<Key>): string | undefined;
   exitCode?(output: Output<Key>): number;
 }

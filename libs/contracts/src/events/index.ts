@@ -9,6 +9,7 @@ import { LIMIT_VERSIONS, type LimitFacts } from './limits.ts';
 import { MEMORY_VERSIONS, type MemoryContent, type MemoryFacts } from './memory.ts';
 import { NOTICE_VERSIONS, type NoticeFacts } from './notices.ts';
 import { REASONING_VERSIONS, type ReasoningContent, type ReasoningFacts } from './reasoning.ts';
+import { RUN_VERSIONS, type RunContent, type RunFacts } from './runs.ts';
 import { SESSION_VERSIONS, type SessionContent, type SessionFacts } from './session.ts';
 import { SIGNAL_VERSIONS, type SignalContent, type SignalFacts } from './signals.ts';
 import { TRUST_VERSIONS, type TrustFacts } from './trust.ts';
@@ -30,6 +31,7 @@ export interface Facts
     ReasoningFacts,
     ChallengeFacts,
     DeliberationFacts,
+    RunFacts,
     AmendmentFacts {}
 
 /** The erasable part, for the types that have one. */
@@ -44,6 +46,7 @@ export interface Contents
     ReasoningContent,
     ChallengeContent,
     DeliberationContent,
+    RunContent,
     AmendmentContent {}
 
 export type EventType = keyof Facts;
@@ -63,6 +66,7 @@ export const EVENT_VERSIONS: Record<EventType, number> = {
   ...TRUST_VERSIONS,
   ...CHALLENGE_VERSIONS,
   ...DELIBERATION_VERSIONS,
+  ...RUN_VERSIONS,
   ...AMENDMENT_VERSIONS,
   ...REASONING_VERSIONS,
 };

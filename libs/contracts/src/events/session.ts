@@ -123,6 +123,8 @@ export interface SessionFacts {
     expiresAt: number;
     tokenHash: string;
     authority: Authority;
+    /** Charter runs the agent itself. */
+    run?: true;
     /** The work item that it took up. */
     work?: string;
     /** On a root whose terms came from a trigger. It ends if the charter changes them. */

@@ -14,7 +14,7 @@ export interface TakeRequest {
   workspace: string;
   work: string;
   /** Left out, the trigger is the principal, and its own agent runs. */
-  taker?: { caller: MemberCaller | WorkloadCaller; agent: string; task?: string };
+  taker?: { caller: MemberCaller | WorkloadCaller; agent: string; task?: string; run?: boolean };
 }
 
 /**

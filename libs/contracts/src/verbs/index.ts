@@ -17,3 +17,4 @@ export * from './reasoning.ts';
 export * from './learning.ts';
 export * from './statistics.ts';
 export * from './trust.ts';
+export { follow, steer } from './runs.ts';

@@ -128,6 +128,7 @@ export const spawn = verb({
   examples: [
     'charter spawn assistant --task "Tidy the notes"',
     'charter spawn reviewer --task "Check for injection" --permission "github:read:acme/api/*" --budget 2',
+    'charter spawn assistant --task "Tidy the notes" --run',
     'charter spawn assistant --task "Tidy the notes" -- ./my-agent',
     'charter spawn code-reviewer --work wrk_5d1c0a9e77b2_90be4c1f6a3d28e5 -- ./my-agent',
   ],
@@ -144,6 +145,10 @@ export const spawn = verb({
     skills: z.array(name).max(100).optional().describe("A skill to add to the agent's own"),
     budget: z.number().min(0).max(1e9).optional().describe('Dollars that it and its descendants may spend'),
     timeout: seconds.optional().describe('Seconds that it lasts (default 8 hours)'),
+    run: z
+      .boolean()
+      .optional()
+      .describe("Have Charter run the agent on the charter's model, and then end it"),
   }),
   output: z.object({ id: z.string(), token: z.string(), expires: time }),
   route: ({ caller }) => (caller.kind === 'session' ? rootOf(caller.session) : ''),

@@ -19,7 +19,7 @@ export class WorkVerbs implements OnModuleInit {
   }
 
   private spawn({ caller, input }: RequestOf<typeof verbs.spawn>): Promise<OutputOf<typeof verbs.spawn>> {
-    const { work, agent, task, permissions, budget, timeout } = input;
+    const { work, agent, task, run, permissions, budget, timeout } = input;
     if (work === undefined) return this.bus.call(verbs.spawn, { caller, input });
     if (caller.kind === 'session')
       throw new Problem('forbidden', 'A session cannot take up other work. Its children share its own.');
@@ -29,7 +29,11 @@ export class WorkVerbs implements OnModuleInit {
         'Work takes its permissions, budget and time-out from the charter. Leave those out.',
       );
     }
-    return this.bus.call(working.take, { workspace: caller.workspace, work, taker: { caller, agent, task } });
+    return this.bus.call(working.take, {
+      workspace: caller.workspace,
+      work,
+      taker: { caller, agent, task, run },
+    });
   }
 
   private async signal({

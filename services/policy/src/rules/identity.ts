@@ -131,7 +131,8 @@ export function sessionCaller(
   wanted: string | undefined,
   now: number,
 ): SessionCaller {
-  if (!tree.root || found?.tokenHash !== hash) throw unknownToken();
+  if (!tree.root || !found) throw unknownToken();
+  if (hash !== found.tokenHash && !('id' in found && hash === found.runTokenHash)) throw unknownToken();
   const { workspace, owner } = tree.root;
   const open = 'id' in found;
   const lapse =

@@ -44,6 +44,7 @@ export interface Spawn {
   budget?: number;
   /** Seconds. */
   timeout?: number;
+  run?: boolean;
 }
 
 /** With no caller, a trigger starts its own agent. */
@@ -69,6 +70,8 @@ export function decideSpawn(
   }
   const paused = pauseOf(control, workspace, [...ancestors, { agent }]);
   if (paused) throw new Problem('forbidden', paused);
+
+  if (spawn.run) checkRunnable(tree, control);
 
   const holders = chainOf(control, workspace, parent ? ancestors : [{ agent }]);
   const permissions = spawn.permissions?.map((pattern) => spell(control, workspace, pattern));
@@ -98,6 +101,7 @@ export function decideSpawn(
       expiresAt,
       tokenHash: spawn.tokenHash,
       authority: parent?.authority ?? BY_HAND,
+      run: spawn.run || undefined,
       work: parent?.work,
       startedWith: caller?.kind === 'member' ? caller.token : undefined,
       control: control.revision,
@@ -116,6 +120,20 @@ function checkRoom(tree: Tree, ancestors: readonly Session[]): void {
       `One tree may have ${LIMITS.sessionsPerRoot} open sessions. End some first.`,
     );
   }
+}
+
+function checkRunnable({ root }: Tree, control: Control): void {
+  if (!control.charter.models.agent) {
+    throw new Problem(
+      'conflict',
+      'The charter has no model to run an agent on. Add `models: default:` to charter.yaml and apply it, or leave out --run and give the token to an agent of your own.',
+    );
+  }
+  if ((root?.runs ?? 0) >= LIMITS.runsPerRoot)
+    throw new Problem(
+      'forbidden',
+      `One root session and its descendants may have ${LIMITS.runsPerRoot} runs in all.`,
+    );
 }
 
 function budgetFor(

@@ -42,6 +42,7 @@ export function decideWorkSession(
     ...identity,
     agent,
     task,
+    run: taker ? taker.run : true,
     permissions: trigger?.permissions?.map((template) => fillPermission(template, named?.values)),
     budget: trigger?.budget,
     timeout: trigger?.timeout && trigger.timeout / 1000,
