@@ -1,6 +1,14 @@
 import { evolveTree, initialTree, type Control, type OpenAction, type Tree } from '@charter/authority';
 import { Problem, sessionStreamOf } from '@charter/contracts';
-import { Journal, Snapshots, Streams, type Command, type Turn, type View } from '@charter/event-log';
+import {
+  Journal,
+  Snapshots,
+  Streams,
+  type Command,
+  type Entry,
+  type Turn,
+  type View,
+} from '@charter/event-log';
 import { Signer } from '@charter/vault';
 import { Injectable } from '@nestjs/common';
 import { ControlLog } from './control-log.ts';
@@ -59,6 +67,9 @@ export class Trees {
   }
 
   async argumentsOf({ call, revision }: OpenAction): Promise<Record<string, unknown> | undefined> {
-    return (await this.journal.entry<'action.proposed'>(sessionStreamOf(call.id), revision)).content?.args;
+    // A proposal from earlier in the same batch is not yet there to be read.
+    const [entry] = await this.journal.entries(sessionStreamOf(call.id), revision, 1);
+    if (!entry) throw new Problem('unavailable', `${call.id} is still being recorded. Try again.`);
+    return (entry as Entry<'action.proposed'>).content?.args;
   }
 }
