@@ -71,6 +71,7 @@ export function useVerb<Key extends VerbKey>(
     queryKey: [verb, workspace, input],
     queryFn: () => call(verb, input, workspace),
     refetchInterval: ({ state }) => !isRefusal(state.error) && pace,
+    refetchOnWindowFocus: !!pace,
     enabled,
   });
 }
@@ -123,14 +124,18 @@ export function useList<Key extends ListKey>(
   return { items: (data as { items: ItemOf<Key>[] } | undefined)?.items, error };
 }
 
-/** Afterwards every list is read again. An open queue item is not, as the command may have settled it. */
+/** These answer only for an open item, which a command may have just settled. */
+const WHILE_OPEN: unknown[] = ['show', 'patch', 'planProposal'] satisfies VerbKey[];
+
+/** Afterwards, all else that shows is read again. */
 export function useCommand<Key extends VerbKey>(
   verb: Key,
 ): UseMutationResult<Output<Key>, Error, Input<Key>> {
   const { workspace } = useVisitor();
   return useMutation({
     mutationFn: (input: Input<Key>) => call(verb, input, workspace),
-    onSettled: () => void cache.invalidateQueries({ predicate: ({ queryKey }) => queryKey[0] !== 'show' }),
+    onSettled: () =>
+      void cache.invalidateQueries({ predicate: ({ queryKey }) => !WHILE_OPEN.includes(queryKey[0]) }),
     // An input may be a secret.
     gcTime: 0,
   });

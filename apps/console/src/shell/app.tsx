@@ -23,7 +23,7 @@ import { SignIn } from './sign-in.tsx';
 export function App(): ReactNode {
   const { key } = useVisitor();
   // What one person saw must not show to the next.
-  useEffect(() => void (key ?? cache.clear()), [key]);
+  useEffect(() => cache.removeQueries({ type: 'inactive' }), [key]);
   return key ? <Shell /> : <SignIn />;
 }
 

@@ -6,7 +6,7 @@ import { Dialog } from '../ui/dialog.tsx';
 import { Text } from '../ui/text.tsx';
 import { PLACES } from './places.ts';
 
-const RECORD = /^([a-z]{3}_\w+|(charter|value|heuristic|axiom|rule):[\w.:@+-]+)$/;
+const RECORD = /^([a-z]{3}_[\w:-]+|(charter|value|heuristic|axiom):[\w.:@+-]+)$/;
 
 export function Palette({ onClose }: { onClose: () => void }): ReactNode {
   const [typed, setTyped] = useState('');

@@ -57,7 +57,7 @@ export function Sidebar(): ReactNode {
           ))}
         </select>
       )}
-      <button className="jump" aria-label="Go to a page or record" onClick={() => setDialog('palette')}>
+      <button className="jump" title="Go to a page or record" onClick={() => setDialog('palette')}>
         <Search />
         <span>Go to…</span>
         <kbd aria-hidden>{/Mac/.test(navigator.userAgent) ? '⌘' : 'Ctrl'} K</kbd>
