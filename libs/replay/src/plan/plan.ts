@@ -1,4 +1,4 @@
-import { assess, lapseOf } from '@charter/authority';
+import { assess, inactivityOf } from '@charter/authority';
 import type { Charter } from '@charter/charter';
 import type { Event, Plan } from '@charter/contracts';
 import { decode, openContent, START, type Journal } from '@charter/event-log';
@@ -33,7 +33,7 @@ export interface Planning {
 /** Whether it was refused for something that no charter changes: a session that was over, or an unseen tool. */
 function wasObstructed({ event, control, tree, line, inputs }: DecidedAction, args: Args): boolean {
   if (event.type !== 'action.denied') return false;
-  if (line.length === 0 || lapseOf(control, tree, line)) return true;
+  if (line.length === 0 || inactivityOf(control, tree, line, event.at)) return true;
   return assess(control, event.workspace, line, { ...inputs, args }).decision !== 'deny';
 }
 

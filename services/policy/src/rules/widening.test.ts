@@ -38,7 +38,7 @@ function folderOf(clerk, reviewer, effect) {
     integrations: { crm: { kind: 'http', url: 'http://127.0.0.1', actions: { pay } } },
     agents: { clerk: { permissions: clerk }, reviewer: { tier: 'manager', permissions: reviewer }, free: {} },
   };
-  const heuristics = `- **Large.** When it is large, always look, because it costs.\n  - match: \`args.amount > 50\`\n  - effect: ${effect}\n`;
+  const heuristics = `- **Large.** When it is large, always look, because it costs.\n  - match: \`has(args.amount) && args.amount > 50\`\n  - effect: ${effect}\n`;
   return checkFolder({ files: { 'charter.yaml': JSON.stringify(charter), 'HEURISTICS.md': heuristics } });
 }
 
@@ -101,7 +101,7 @@ class World {
     const rule = choose(rulesOf(control.charter, workspace, agent));
     const lesson = {
       text: 'When in doubt, always ask, because it helps.',
-      match: 'args.amount > 9',
+      match: 'has(args.amount) && args.amount > 9',
       effect,
       priority,
     };

@@ -24,12 +24,19 @@ export interface Judgment {
   at: number;
 }
 
+interface Mark extends Judgment {
+  /** The first of its calls. */
+  deeds: Deed[];
+  /** The `permission` of each demotion rule that any of its calls matches. */
+  matched: Set<string>;
+}
+
 /** One agent's record under one rule, or at stage 1 under one verb of it. */
 export interface Track {
   agent: string;
   rule: Rule;
   permission: string;
-  marks: Map<string, Judgment & { deeds: Deed[] }>;
+  marks: Map<string, Mark>;
 }
 
 export interface Readiness {
@@ -43,6 +50,17 @@ const DEEDS_OF_MARK = 1_000;
 const DEEDS_KEPT = 50_000;
 const EXAMPLES = 10;
 const BOUNDED = 8;
+const ARGUMENTS_KEPT = 8_192;
+
+/** The arguments that fit. A condition that reads another is in doubt, so a trial saves fewer approvals. */
+function shortOf(args: Deed['args']): Deed['args'] {
+  let room = ARGUMENTS_KEPT;
+  const fits = (entry: [string, unknown]): boolean => {
+    const { length } = JSON.stringify(entry);
+    return length <= room && (room -= length) >= 0;
+  };
+  return Object.fromEntries(Object.entries(args).filter(fits));
+}
 
 /** Bounds the numbers, and fixes the flags, that every call had. Text is left out: it may have to be erased. */
 export function boundsOver(deeds: readonly Pick<Deed, 'args' | 'permission'>[]): string | undefined {
@@ -118,11 +136,7 @@ export class TrackRecord {
     const latest = Math.max(...failures.map(({ at }) => at));
     const stages = this.charter.trust.demote.flatMap(({ permission, within, to, ...terms }) => {
       const counted = failures.filter(
-        ({ at, deeds }) =>
-          at > latest - within &&
-          (permission
-            ? deeds.some((deed) => matches(spellCommand(permission), deed.permission))
-            : rule.earned),
+        ({ at, matched }) => at > latest - within && (permission ? matched.has(permission) : rule.earned),
       );
       return counted.length >= terms.failures ? to : [];
     });
@@ -199,11 +213,13 @@ export class TrackRecord {
     const key = `${rule.id} ${permission}`;
     const track: Track = this.tracks.get(key) ?? { agent, rule, permission, marks: new Map() };
     this.tracks.set(key, track);
-    const mark = track.marks.get(judgment.id) ?? { ...judgment, deeds: [] };
+    const mark = track.marks.get(judgment.id) ?? { ...judgment, deeds: [], matched: new Set<string>() };
     track.marks.set(judgment.id, mark);
+    for (const { permission: watched } of this.charter.trust.demote)
+      if (watched && matches(spellCommand(watched), deed.permission)) mark.matched.add(watched);
     const hasRoom = mark.deeds.length < DEEDS_OF_MARK && this.kept < DEEDS_KEPT;
     if (!hasRoom && mark.deeds.length > 0) return;
-    mark.deeds.push(deed);
+    mark.deeds.push({ ...deed, args: judgment.kind === 'succeeded' ? {} : shortOf(deed.args) });
     this.kept++;
   }
 }
