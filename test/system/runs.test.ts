@@ -1,9 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { parse, stringify } from 'yaml';
-// eslint-disable-next-line @nx/enforce-module-boundaries
 import { startGitHub } from '../../libs/connectors/testing/github.ts';
-// eslint-disable-next-line @nx/enforce-module-boundaries
 import { PICTURE } from '../../libs/models/testing/scripted-model.ts';
 import { eventually, startSystem, succeeded } from '../support/system.ts';
 import { HOOK_SECRET, hooksOf } from '../support/webhooks.ts';
