@@ -6,7 +6,7 @@ import { version } from './version.baked.ts';
 const FOOTER = `
 Commands use CHARTER_URL and CHARTER_TOKEN, or else the saved login.
 Exit codes: 0 done or allowed, 1 failed, 2 wrong usage, 3 denied, 4 needs approval.
-New here? Run \`charter init\`, then \`charter serve\`.`;
+New here? Watch \`charter demo\`. Then run \`charter init\` and \`charter serve\`.`;
 
 /** Agents run a verb at every step, so when `word` is one, nothing else is loaded. */
 export async function buildProgram(word?: string): Promise<Command> {

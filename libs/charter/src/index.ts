@@ -15,3 +15,4 @@ export { checkedSubject, fillSubject, templateValues } from './signal-templates.
 export { checkBeliefTest, hears, METRIC_VARIABLES, SIGNAL_TYPE, TEST_VARIABLES } from './signal-types.ts';
 export { notifySecrets, type Notify } from './schema/notify.ts';
 export { addRule, notEditable, setInRule } from './rule-text.ts';
+export { secretsNamedIn } from './secrets.ts';

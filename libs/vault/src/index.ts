@@ -7,6 +7,7 @@ export {
   type KeyName,
   type KeyTexts,
 } from './key-files.ts';
+export { MIN_SECRET_LENGTH } from './encodings.ts';
 export { Redactor } from './redactor.ts';
 export { Secrets, type SecretSource } from './secrets.ts';
 export { Signer, Verifier } from './signing.ts';

@@ -13,6 +13,7 @@ import {
 import { EXIT, Failure } from '../exit.ts';
 import { record } from '../terminal/layout.ts';
 import { oneLine, print, printJson } from '../terminal/output.ts';
+import { showingProgress, type Report } from '../terminal/progress.ts';
 import { peek, readCheckpoint, readKeys } from './files.ts';
 
 export interface VerifyOptions {
@@ -89,13 +90,26 @@ function show<Summary>(
   return finding.ok ? EXIT.done : EXIT.failed;
 }
 
+async function* counted(pieces: AsyncIterable<string>, report: Report): AsyncGenerator<string> {
+  let lines = 0;
+  for await (const piece of pieces) {
+    yield piece;
+    report((lines += piece.split('\n').length - 1), 'lines');
+  }
+}
+
 export async function verify(file: string, { key, checkpoint, json }: VerifyOptions): Promise<number> {
   const earlier = checkpoint === undefined ? undefined : (await readCheckpoint(checkpoint)).signed;
   const trust: Trust = { keys: await readKeys(key), earlier };
   const { opening, pieces } = await peek(file);
   // An export with every event removed is only its last line, which must not pass for a checkpoint file.
   const kind = /^\s*\{\s*"(receipt|size)"/.exec(opening)?.[1];
-  if (!kind) return show(await verifyExport(pieces, trust), describeExport, json);
+  if (!kind) {
+    const finding = await showingProgress('Verifying', (report) =>
+      verifyExport(counted(pieces, report), trust),
+    );
+    return show(finding, describeExport, json);
+  }
   if (kind === 'size')
     return show(verifyCheckpoint(await documentIn(file, pieces), trust), describeCheckpoint, json);
   if (earlier)

@@ -3,6 +3,7 @@ import { open, rename, rm } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { EXIT, Failure } from '../exit.ts';
 import { print, printJson } from '../terminal/output.ts';
+import { showingProgress } from '../terminal/progress.ts';
 import type { Call, Handling } from '../verbs/handling.ts';
 
 const againstEarlier = {
@@ -34,11 +35,13 @@ async function writeExport({ client, input, command }: Call<'exportLog'>): Promi
   let events = 0;
   try {
     await using output = await open(draft, 'wx', 0o600).catch(unwritable);
-    for (let page = await client.exportLog(input); ; page = await client.exportLog({ cursor: page.next })) {
-      await output.appendFile(page.lines).catch(unwritable);
-      events += page.events;
-      if (!page.next) break;
-    }
+    await showingProgress('Exporting', async (report) => {
+      for (let page = await client.exportLog(input); ; page = await client.exportLog({ cursor: page.next })) {
+        await output.appendFile(page.lines).catch(unwritable);
+        report((events += page.events), 'events');
+        if (!page.next) break;
+      }
+    });
     await output.sync();
     await rename(draft, file).catch(unwritable);
   } finally {
@@ -79,4 +82,8 @@ export const receipt: Handling<'receipt'> = {
 
 export const erase: Handling<'erase'> = {
   render: ({ erased, by, at }) => `The content of ${erased} is gone. ${by} erased it at ${at}.`,
+};
+
+export const rebuild: Handling<'rebuild'> = {
+  send: ({ client }) => showingProgress('Rebuilding', () => client.rebuild()),
 };

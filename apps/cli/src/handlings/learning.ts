@@ -2,7 +2,7 @@ import { Failure } from '../exit.ts';
 import type { RecordedRun } from '../local/recorded-runs.ts';
 import { describeBacktest } from '../terminal/backtest.ts';
 import { indent, layOut, record } from '../terminal/layout.ts';
-import { withProgress } from '../terminal/progress.ts';
+import { showingProgress, withProgress } from '../terminal/progress.ts';
 import type { Handling } from '../verbs/handling.ts';
 
 const BATCH = { runs: 200, characters: 1_000_000 };
@@ -23,27 +23,30 @@ export const importRuns: Handling<'importRuns'> = {
     void command
       .argument('<file>', 'A JSON array of runs, or JSON Lines')
       .option('--integration <name>', 'The integration that the tools belong to', 'imported'),
-  async send({ client, input, command }) {
-    const { runsIn } = await import('../local/recorded-runs.ts');
-    const read = (): AsyncGenerator<RecordedRun> =>
-      runsIn(command.processedArgs[0] as string, command.opts<{ integration: string }>().integration);
-    // A first reading finds any fault before anything is loaded.
-    let count = 0;
-    for (const runs = read(); !(await runs.next()).done;) count++;
-    if (count === 0) throw new Failure('The file holds no runs.');
+  send: ({ client, input, command }) =>
+    showingProgress('Importing', async (report) => {
+      const { runsIn } = await import('../local/recorded-runs.ts');
+      const read = (): AsyncGenerator<RecordedRun> =>
+        runsIn(command.processedArgs[0] as string, command.opts<{ integration: string }>().integration);
+      // A first reading finds any fault before anything is loaded.
+      let count = 0;
+      for (const runs = read(); !(await runs.next()).done;) report(++count, 'runs checked');
+      if (count === 0) throw new Failure('The file holds no runs.');
 
-    const totals = { imported: 0, repeats: 0, failed: 0, calls: 0 };
-    let [runs, characters] = [[] as RecordedRun[], 0];
-    for await (const run of read()) {
-      characters += JSON.stringify(run).length;
-      runs.push(run);
-      if (--count > 0 && runs.length < BATCH.runs && characters < BATCH.characters) continue;
-      const loaded = await client.importRuns({ agent: input.agent, runs });
-      for (const key of Object.keys(totals) as (keyof typeof totals)[]) totals[key] += loaded[key];
-      [runs, characters] = [[], 0];
-    }
-    return totals;
-  },
+      const all = count;
+      const totals = { imported: 0, repeats: 0, failed: 0, calls: 0 };
+      let [runs, characters] = [[] as RecordedRun[], 0];
+      for await (const run of read()) {
+        characters += JSON.stringify(run).length;
+        runs.push(run);
+        if (--count > 0 && runs.length < BATCH.runs && characters < BATCH.characters) continue;
+        const loaded = await client.importRuns({ agent: input.agent, runs });
+        for (const key of Object.keys(totals) as (keyof typeof totals)[]) totals[key] += loaded[key];
+        [runs, characters] = [[], 0];
+        report(all - count, 'runs loaded', 1 - count / all);
+      }
+      return totals;
+    }),
   render: ({ imported, repeats, failed, calls }) =>
     `Imported ${imported} runs (${failed} failed) with ${calls} tool calls.${repeats > 0 ? ` ${repeats} were already there.` : ''}`,
   advice: () => 'Test a rule on them with `charter backtest`, or search them with `charter postmortem`.',

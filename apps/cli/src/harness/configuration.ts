@@ -9,7 +9,8 @@ export interface ConfigurationFile {
 
 const TIMEOUT_SECONDS = 30;
 
-function quoted(word: string): string {
+/** One word of a POSIX shell. */
+export function quoted(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }
 

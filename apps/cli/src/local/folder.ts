@@ -1,18 +1,9 @@
-import {
-  charterJsonSchema,
-  formatFaults,
-  parseCharter,
-  readFolder,
-  starterFiles,
-  writeFolder,
-} from '@charter/charter';
+import { charterJsonSchema, formatFaults, parseCharter, readFolder } from '@charter/charter';
 import type { Fault, Files } from '@charter/charter';
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { EXIT, Failure } from '../exit.ts';
 import { note, print, printJson } from '../terminal/output.ts';
-
-const SCHEMA_FILE = 'charter.schema.json';
 
 function faultsIn(dir: string, files: Files): Fault[] {
   const parsed = parseCharter(files);
@@ -34,21 +25,6 @@ export function inTheWay(dir: string, files: Files): string[] {
 
 export function schemaText(): string {
   return `${JSON.stringify(charterJsonSchema(), null, 2)}\n`;
-}
-
-export async function init(dir: string, json?: boolean): Promise<void> {
-  const starter = starterFiles({ exampleServer: ['charter', 'example-server'] });
-  const files = {
-    ...starter,
-    'charter.yaml': `# yaml-language-server: $schema=${SCHEMA_FILE}\n${starter['charter.yaml']}`,
-    [SCHEMA_FILE]: schemaText(),
-  };
-  const [taken] = inTheWay(dir, files);
-  if (taken)
-    throw new Failure(`${join(dir, taken)} already exists, so nothing was written. Name another folder.`);
-  await writeFolder(dir, files);
-  if (json) printJson({ dir, files: Object.keys(files) });
-  else print(`Wrote an example charter to ${dir}. \`charter serve --dir ${dir}\` runs it.`);
 }
 
 export async function check(dir: string, json?: boolean): Promise<number> {

@@ -7,6 +7,7 @@ import { openEventStore } from '@charter/event-log/stores';
 import { noteReactions, openReadModels, type ReadModels } from '@charter/read-models';
 import { openVault, readKeys, type Vault } from '@charter/vault';
 import { note } from '../terminal/output.ts';
+import { showingProgress, type Report } from '../terminal/progress.ts';
 import { FORMAT, writeLines, type Line } from './backup-file.ts';
 import { held, locateExisting, withCleanUp, type Where } from './installation.ts';
 
@@ -18,10 +19,11 @@ async function* linesOf(
   models: ReadModels,
   vault: Vault,
   keysDir: string,
+  report: Report,
 ): AsyncGenerator<Line> {
   yield { format: FORMAT, id: randomUUID(), at: new Date().toISOString() };
   const bookmarks = await noteReactions(models, store);
-  for (let position = START, more = true; more;) {
+  for (let position = START, more = true, events = 0; more;) {
     const page = await store.readAll(position, { limit: PAGE, content: true });
     for (const record of page.items) {
       // What could not be restored is better found now.
@@ -29,6 +31,7 @@ async function* linesOf(
       yield { record: { ...record, content: record.content?.toString('base64') } };
     }
     ({ position, more } = page);
+    report((events += page.items.length), 'events');
   }
   yield { bookmarks: await bookmarks() };
   for await (const row of vault.dump()) yield { row };
@@ -45,7 +48,7 @@ function checkDestination(file: string): void {
 export async function backUp(file: string, where: Where): Promise<void> {
   const { logUrl, readModelsUrl, vaultUrl, keysDir } = locateExisting(where);
   checkDestination(file);
-  await withCleanUp(async (cleanUp) => {
+  const write = async (cleanUp: AsyncDisposableStack, report: Report): Promise<void> => {
     const store = await held(cleanUp, openEventStore(logUrl));
     const vault = await held(cleanUp, openVault(vaultUrl));
     if ((await store.readAll(START, { limit: PAGE })).items.length === 0)
@@ -54,13 +57,14 @@ export async function backUp(file: string, where: Where): Promise<void> {
         'The event log is empty, so there is nothing to back up. Check its URL.',
       );
     await vault.requireKeys(keysDir);
-    const lines = linesOf(store, await held(cleanUp, openReadModels(readModelsUrl)), vault, keysDir);
+    const lines = linesOf(store, await held(cleanUp, openReadModels(readModelsUrl)), vault, keysDir, report);
     if (file === '-') return writeLines(lines, process.stdout);
 
     const draft = `${file}.${randomUUID()}`;
     cleanUp.defer(() => rmSync(draft, { force: true }));
     await writeLines(lines, createWriteStream(draft, { mode: 0o600, flush: true }));
     renameSync(draft, file);
-  });
+  };
+  await showingProgress('Backing up', (report) => withCleanUp((cleanUp) => write(cleanUp, report)));
   note('The backup holds the log, the secrets and the keys to both. Keep it as you keep those keys.');
 }

@@ -1,9 +1,11 @@
 import { Problem } from '@charter/contracts';
+import type { Intake } from '@charter/event-log';
 import { copyLog, openEventStore } from '@charter/event-log/stores';
 import { noteReactions, openReadModels, placeBookmarks } from '@charter/read-models';
 import { adoptKeys, openVault, readKeys } from '@charter/vault';
 import { lockDataFolder } from '../serve/data-folder.ts';
 import { print } from '../terminal/output.ts';
+import { showingProgress } from '../terminal/progress.ts';
 import { held, locateExisting, withCleanUp, type Installation, type Where } from './installation.ts';
 
 export interface CopyOptions extends Where {
@@ -40,12 +42,15 @@ export function copy(options: CopyOptions): Promise<void> {
     const newVault = vaultUrl === source.vaultUrl ? undefined : await held(cleanUp, openVault(vaultUrl));
     const models = await held(cleanUp, openReadModels(source.readModelsUrl));
     const newModels = newVault ? await held(cleanUp, openReadModels(vaultUrl)) : models;
-    const { records } = await copyLog(from, to, undefined, async (whole) => {
+    const alongside = async (whole?: Intake): Promise<void> => {
       const bookmarks = await noteReactions(models, from);
       if (options.keys) adoptKeys(options.keys, readKeys(source.keysDir));
       await newVault?.load(vault.dump());
       if (whole) await placeBookmarks(newModels, to.identity, whole, await bookmarks());
-    });
+    };
+    const { records } = await showingProgress('Copying', (report) =>
+      copyLog(from, to, (copied) => report(copied.records, 'events'), alongside),
+    );
     print(`Copied ${records} events${newVault ? ', with their content keys and the secrets' : ''}.`);
     print('The source is sealed. Start the services with CHARTER_LOG_URL set to the copy.');
     print(`They need the keys in ${options.keys ?? source.keysDir}.`);

@@ -12,6 +12,7 @@ import { openReadModels, placeBookmarks, type Bookmark } from '@charter/read-mod
 import { adoptKeys, openVault, type DumpedRow, type KeyTexts } from '@charter/vault';
 import { lockDataFolder } from '../serve/data-folder.ts';
 import { note, print } from '../terminal/output.ts';
+import { showingProgress } from '../terminal/progress.ts';
 import { FORMAT, readLines, unusable } from './backup-file.ts';
 import { handOver, held, locate, withCleanUp, type Where } from './installation.ts';
 
@@ -97,7 +98,7 @@ export function restore(given: string, where: Where): Promise<void> {
   const target = locate(where);
   return withCleanUp(async (cleanUp) => {
     const file = await onDisk(given, cleanUp);
-    const backup = await survey(file);
+    const backup = await showingProgress('Checking the backup', () => survey(file));
     if (target.data) cleanUp.defer(await lockDataFolder(target.data));
     const store = await held(cleanUp, openEventStore(target.logUrl));
     const intake = await store.receive(`backup ${backup.id}`).catch((error: unknown) => {
@@ -110,7 +111,7 @@ export function restore(given: string, where: Where): Promise<void> {
     await vault.load(rowsOf(file));
     const models = await held(cleanUp, openReadModels(target.readModelsUrl));
     await models.clear();
-    await loadRecords(file, intake);
+    await showingProgress('Restoring', () => loadRecords(file, intake));
     await placeBookmarks(models, store.identity, intake, backup.bookmarks);
     const token = newMemberToken();
     await intake.load(await closingRecords(backup, vault.contentKeys(target.keysDir), token));

@@ -17,7 +17,7 @@ import { Problem } from '@charter/contracts';
 import { mounted } from './settings.ts';
 
 /** A folder that already holds things may be one that others need, such as /tmp, so its mode is left alone. */
-function makePrivate(data: string): void {
+export function makePrivate(data: string): void {
   try {
     mkdirSync(data, { recursive: true, mode: 0o700 });
     if (readdirSync(data).length === 0 && statSync(data).uid === process.getuid?.()) chmodSync(data, 0o700);

@@ -1,5 +1,4 @@
-import { notifySecrets } from '@charter/charter';
-import { secretsOf } from '@charter/connectors/definitions';
+import { secretsNamedIn } from '@charter/charter';
 import { requireAdministrator, verbs } from '@charter/contracts';
 import { Secrets } from '@charter/vault';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
@@ -28,25 +27,7 @@ export class SecretVerbs implements OnModuleInit {
     });
     this.dispatcher.handle(verbs.listSecrets, async ({ caller }) => {
       requireAdministrator(caller, 'list the secrets');
-      const integrations = Object.values(this.charters.current.charter.workspaces).flatMap((workspace) =>
-        Object.values(workspace.integrations),
-      );
-      const modelKeys = Object.values(this.charters.current.charter.models).flatMap(
-        ({ secret }) => secret ?? [],
-      );
-      const hooks = Object.values(this.charters.current.charter.workspaces)
-        .flatMap(({ sources }) => Object.values(sources))
-        .flatMap((source) => ('secret' in source ? source.secret : []));
-      const outlets = Object.values(this.charters.current.charter.workspaces).flatMap(({ notify }) =>
-        notifySecrets(notify),
-      );
-      const wanted = [
-        ...hooks,
-        ...outlets,
-        ...integrations.flatMap(({ config }) => secretsOf(config)),
-        ...modelKeys,
-      ];
-      return { items: await this.secrets.list(wanted) };
+      return { items: await this.secrets.list(secretsNamedIn(this.charters.current.charter)) };
     });
   }
 }
