@@ -298,7 +298,11 @@ describe('guarantee 10: the log is the only truth', () => {
     };
     const before = await answers();
     expect((await it.alice.post('/v1/rebuild')).status).toBe(403);
-    expect((await it.louis.post('/v1/rebuild')).body.events).toBe((await it.events()).length);
+    const { length } = await it.events();
+    const { events } = (await it.louis.post('/v1/rebuild')).body;
+    // Reactions note their progress in the log at any moment.
+    expect(events).toBeGreaterThanOrEqual(length);
+    expect(events).toBeLessThanOrEqual((await it.events()).length);
     expect(await answers()).toEqual(before);
     expect(it.sent()).toHaveLength(1);
   });

@@ -7,3 +7,4 @@ export { openReadModels, ReadModels } from './read-models.ts';
 export { StoredSnapshots } from './stored-snapshots.ts';
 export type { NewRow, Row, Table } from './tables.ts';
 export { Follower } from './follower.ts';
+export { RecordedReaction } from './recorded-reaction.ts';

@@ -3,7 +3,7 @@ import { hears, own, type Trigger } from '@charter/charter';
 import { assumptionId, kindOf, rootOf, working, type Event } from '@charter/contracts';
 import { Journal } from '@charter/event-log';
 import { Lifecycle } from '@charter/hosting';
-import { Reaction, ReadModels } from '@charter/read-models';
+import { ReadModels, RecordedReaction } from '@charter/read-models';
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Beliefs } from './beliefs.ts';
 import { CharterVersions } from './charter-versions.ts';
@@ -35,7 +35,7 @@ type Signal = Event<'signal.received'>;
 /** Follows the log in order, and does what each event calls for. Every step is harmless to repeat. */
 @Injectable()
 export class Consequences implements OnApplicationBootstrap {
-  private readonly reaction: Reaction<(typeof TYPES)[number]>;
+  private readonly reaction: RecordedReaction<(typeof TYPES)[number]>;
 
   constructor(
     private readonly bus: Bus,
@@ -49,8 +49,8 @@ export class Consequences implements OnApplicationBootstrap {
     keeper: Keeper,
     lifecycle: Lifecycle,
   ) {
-    this.reaction = new Reaction(
-      { name: 'consequences', types: TYPES, react: (event) => this.react(event) },
+    this.reaction = new RecordedReaction(
+      { name: 'consequences', service: 'decision-queue', types: TYPES, react: (event) => this.react(event) },
       journal,
       models,
     );

@@ -2,7 +2,7 @@ import { Bus } from '@charter/bus';
 import { kindOf, Problem, remembering, type Event } from '@charter/contracts';
 import { Journal } from '@charter/event-log';
 import { Lifecycle, within } from '@charter/hosting';
-import { Reaction, ReadModels } from '@charter/read-models';
+import { ReadModels, RecordedReaction } from '@charter/read-models';
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Episodes } from './episodes.ts';
 import { Recalls } from './recalls.ts';
@@ -24,7 +24,7 @@ const PATIENCE = 1_000;
 /** What memory does by itself once something is over. */
 @Injectable()
 export class Aftermath implements OnApplicationBootstrap {
-  private readonly reaction: Reaction<Followed>;
+  private readonly reaction: RecordedReaction<Followed>;
 
   constructor(
     private readonly bus: Bus,
@@ -37,7 +37,11 @@ export class Aftermath implements OnApplicationBootstrap {
     lifecycle: Lifecycle,
   ) {
     const react = (event: Event<Followed>): Promise<void> => this.react(event);
-    this.reaction = new Reaction({ name: 'memory', types: TYPES, react }, journal, models);
+    this.reaction = new RecordedReaction(
+      { name: 'memory', service: 'memory', types: TYPES, react },
+      journal,
+      models,
+    );
     lifecycle.onStop(() => this.reaction.stop());
   }
 

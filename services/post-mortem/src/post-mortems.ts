@@ -13,7 +13,7 @@ import {
 } from '@charter/contracts';
 import { Journal, Leases, REVISIONS, Snapshots, Streams } from '@charter/event-log';
 import { Lifecycle } from '@charter/hosting';
-import { Reaction, ReadModels } from '@charter/read-models';
+import { ReadModels, RecordedReaction } from '@charter/read-models';
 import { withTraceparent } from '@charter/telemetry';
 import { Injectable, type OnApplicationBootstrap, type OnModuleInit } from '@nestjs/common';
 import type { Setting } from './history.ts';
@@ -37,7 +37,7 @@ interface Occasion {
 /** Starts post-mortems, and records how each ended. */
 @Injectable()
 export class PostMortems implements OnModuleInit, OnApplicationBootstrap {
-  private readonly reaction: Reaction<Trigger['type']>;
+  private readonly reaction: RecordedReaction<Trigger['type']>;
   private readonly streams: Streams<{ revision: number }>;
 
   constructor(
@@ -54,7 +54,11 @@ export class PostMortems implements OnModuleInit, OnApplicationBootstrap {
   ) {
     this.streams = new Streams({ ...REVISIONS, contentKey: () => 'post-mortems' }, journal, snapshots);
     const react = (event: Trigger): Promise<void> => withTraceparent(event.trace, () => this.react(event));
-    this.reaction = new Reaction({ name: 'post-mortems', types: TRIGGERS, react }, journal, models);
+    this.reaction = new RecordedReaction(
+      { name: 'post-mortems', service: 'post-mortem', types: TRIGGERS, react },
+      journal,
+      models,
+    );
     lifecycle.onStop(() => this.reaction.stop());
   }
 

@@ -8,6 +8,7 @@ import { LEARNING_VERSIONS, type LearningContent, type LearningFacts } from './l
 import { LIMIT_VERSIONS, type LimitFacts } from './limits.ts';
 import { MEMORY_VERSIONS, type MemoryContent, type MemoryFacts } from './memory.ts';
 import { NOTICE_VERSIONS, type NoticeFacts } from './notices.ts';
+import { REACTION_VERSIONS, type ReactionFacts } from './reactions.ts';
 import { REASONING_VERSIONS, type ReasoningContent, type ReasoningFacts } from './reasoning.ts';
 import { RUN_VERSIONS, type RunContent, type RunFacts } from './runs.ts';
 import { SESSION_VERSIONS, type SessionContent, type SessionFacts } from './session.ts';
@@ -22,6 +23,7 @@ export interface Facts
     SessionFacts,
     LimitFacts,
     NoticeFacts,
+    ReactionFacts,
     ErasureFacts,
     SignalFacts,
     WorkFacts,
@@ -58,6 +60,7 @@ export const EVENT_VERSIONS: Record<EventType, number> = {
   ...SESSION_VERSIONS,
   ...LIMIT_VERSIONS,
   ...NOTICE_VERSIONS,
+  ...REACTION_VERSIONS,
   ...ERASURE_VERSIONS,
   ...SIGNAL_VERSIONS,
   ...WORK_VERSIONS,
