@@ -34,7 +34,6 @@ export class World {
   private readonly scheduler: Scheduler;
   private readonly network: Network;
   private readonly store: SimulatedStore;
-  private readonly journal: Journal;
   private readonly witness: Witness;
   /** Callers, the shop and the log's server. It neither crashes nor loses time. */
   private readonly outside: Host;
@@ -56,7 +55,6 @@ export class World {
     this.outside = new Host('outside', this.scheduler);
     this.network = new Network(this.chance, CALM, (fault, about) => this.fault(fault, about));
     this.store = new SimulatedStore(this.outside, this.network);
-    this.journal = new Journal(this.store, new DerivedKeys());
     this.witness = new Witness(tally);
   }
 
@@ -100,7 +98,7 @@ export class World {
     if (witness.unfinished().length > 0)
       throw new Violation(`Never finished: ${witness.unfinished().join(', ')}`);
 
-    const finding = await verifyRecords(this.store.records, this.journal, this.keys.signer);
+    const finding = await verifyRecords(this.store.records, { keys: new DerivedKeys() }, this.keys.signer);
     if (!finding.ok) throw new Violation(`The log does not verify: ${JSON.stringify(finding)}`);
     tally.add('Checks', 'logs verified');
     tally.add('Faults', 'append conflicts between replicas', this.store.conflicts);
@@ -136,7 +134,7 @@ export class World {
     return {
       ...this.keys,
       bus,
-      journal: this.journal,
+      journal: new Journal(this.store, new DerivedKeys()),
       models: new ReadModels(checkpointTable(this.checkpoints)),
     };
   }
