@@ -205,6 +205,7 @@ describe(`with ${HEAP_MIB} MiB of heap, the server refuses and carries on`, () =
       'too large',
     ],
     ['nesting, in YAML', () => system.apply(`a: ${nested(LIMITS.nesting + 2)}`), 'too deep'],
+    ['nesting, in Markdown', () => withFiles({ 'VALUES.md': `${'- '.repeat(15_000)}a` }), 'levels deep'],
     ['markdownLength', () => withFiles({ 'VALUES.md': text(LIMITS.markdownLength + 1) }), 'million'],
     [
       'testCases',

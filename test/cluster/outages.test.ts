@@ -31,7 +31,7 @@ test.each([
   ],
   ['NATS', 'NATS is down|cut off', () => system.stopNats(), () => system.startNats()],
 ])(
-  'with %s down calls fail closed without waiting, and service resumes by itself',
+  'guarantee 2: with %s down calls fail closed without waiting, and service resumes by itself',
   async (name, why, stop, start) => {
     expect((await note(`before-${name}`)).status).toBe(200);
     await stop();

@@ -21,7 +21,7 @@ beforeAll(async () => {
   owner = system.as(system.owner);
 }, 120_000);
 
-test('racing calls never overspend a budget', async () => {
+test('guarantee 5: racing calls never overspend a budget', async () => {
   const clerk = await system.spawn('clerk', { budget: 0.2 });
   const replies = await race(clerk, 60, (each) => each.do('crm:note', { order: 'budget' }));
   expect([count(replies, 'done'), sent('budget').length]).toEqual([20, 20]);
@@ -39,7 +39,7 @@ test('racing calls of many sessions never pass a limit', async () => {
   expect(sent('limit')).toHaveLength(10);
 });
 
-test('an approval that is given many times, through both gateways, runs once', async () => {
+test('guarantee 4: an approval that is given many times, through both gateways, runs once', async () => {
   const orders = ['a', 'b', 'c', 'd', 'e', 'f'].map((letter) => `approved-${letter}`);
   await Promise.all(
     orders.map(async (order) => {
@@ -52,7 +52,7 @@ test('an approval that is given many times, through both gateways, runs once', a
   expect(orders.map((order) => sent(order).length)).toEqual(orders.map(() => 1));
 });
 
-test('an idempotency key that races through both gateways is sent once', async () => {
+test('guarantee 3: an idempotency key that races through both gateways is sent once', async () => {
   const replies = await race(await system.spawn('clerk'), 10, (each) =>
     each.do('crm:note', { order: 'key' }, 'k'),
   );
@@ -73,7 +73,7 @@ test.each([
         .apply(charter(upstream.url).replace(/allow: ('crm:note.*'), mode: auto/, 'deny: $1'))
         .then(succeeded),
   ],
-])('no call that begins once a session is %s gets through', async (name, revoke) => {
+])('guarantee 6: no call that begins once a session is %s gets through', async (name, revoke) => {
   const clerks = await race(owner, 4, (each) => each.spawn('clerk'));
   let acknowledged = false;
   const load = clerks.map((clerk) =>

@@ -126,3 +126,11 @@ test('any text is read, and what it substitutes is never taken as known', async 
     runs(2_000),
   );
 });
+
+test('a word that Bash splits off a closed stream is not taken for a file', () => {
+  expect(['>&-aa bb', 'aa <&-bb', 'aa >&-'].map((source) => readScript(source).opaque)).toEqual([
+    true,
+    true,
+    false,
+  ]);
+});

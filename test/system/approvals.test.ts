@@ -97,6 +97,11 @@ describe('guarantee 4: an approval covers one exact thing, once', () => {
   test.each([
     ['the session is ended', (clerk) => it.louis.delete(`/v1/sessions/${clerk.id}`)],
     ['the rule is removed', () => it.change({ clerk: CLERK.filter((rule) => !rule.includes('send')) })],
+    [
+      'the rule names other approvers',
+      () =>
+        it.change({ clerk: CLERK.map((rule) => rule.replace(/"crm:send:\*",/, '$& approvers: [maria],')) }),
+    ],
     ['the integration moves', () => it.system.apply(shop(`${it.crm.url}/v2`))],
   ])('it is stale when %s', async (_, change) => {
     const { clerk, id, approval } = await asking();

@@ -89,7 +89,7 @@ describe('GitHub', () => {
     expect(github.requests.filter(({ path }) => /payroll/i.test(path))).toEqual([]);
   });
 
-  test('an approved merge whose pull request has gained a commit is stale, and merges nothing', async () => {
+  test('guarantee 4: an approved merge whose pull request has gained a commit is stale, and merges nothing', async () => {
     const pull = github.addPull('acme/api', 2);
     const merge = () => act('github:merge', { repo: 'acme/api', pr: 2 });
     const merges = () => github.requests.filter(({ path }) => path.endsWith('/2/merge'));
@@ -111,7 +111,7 @@ describe('GitHub', () => {
     expect(pull.comments).toHaveLength(1);
   });
 
-  test('a comment that cannot be found is not sent again, and goes to a person', async () => {
+  test('guarantee 3: a comment that cannot be found is not sent again, and goes to a person', async () => {
     const pull = github.addPull('acme/api', 4);
     github.failNext(/POST .*comments/, 'reset');
     const { id } = await act('github:comment', { repo: 'acme/api', pr: 4, body: 'Lost' });

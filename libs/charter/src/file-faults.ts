@@ -28,10 +28,14 @@ export function checkPaths(files: Files): Fault[] {
         { file, line: 1, message: `This differs from ${twin} only in letter case.`, suggestion: 'Keep one.' },
       ];
     // A deny with a garbled name in it would never match. Other people's documents are taken as they are.
-    const garbled = placeOf(file) ? text.search(/[\0\uFFFD]/) : -1;
-    if (garbled < 0) return [];
-    const line = text.slice(0, garbled).split('\n').length;
-    return [{ file, line, message: 'This line is not valid UTF-8.', suggestion: 'Save the file as UTF-8.' }];
+    if (!placeOf(file)) return [];
+    const at = (offset: number, message: string, suggestion: string): Fault[] =>
+      offset < 0 ? [] : [{ file, line: text.slice(0, offset).split('\n').length, message, suggestion }];
+    return [
+      ...at(text.search(/[\0\uFFFD]/), 'This line is not valid UTF-8.', 'Save the file as UTF-8.'),
+      // Before a bullet or a heading, one would hide it.
+      ...at(text.indexOf('\x1b'), "This line has a terminal's colour codes.", 'Paste it as plain text.'),
+    ];
   });
 }
 

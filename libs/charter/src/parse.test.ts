@@ -306,3 +306,13 @@ describe('bad input is refused, never thrown', () => {
     await fc.assert(edit, { seed: 7, numRuns: 500 });
   });
 });
+
+test.each([
+  ['colour codes', '1. **Be fair.** Always.\n\x1b[32m2. **Be kind.** Always.\x1b[0m\n'],
+  ['never closed', '1. **Be fair.** Always.\n<!-- a note\n\n2. **Be kind.** Always.\n'],
+])('what would hide a value is refused: %s', (cause, text) => {
+  const files = { 'charter.yaml': 'org: acme\nmembers: { louis: { tier: executive } }', 'VALUES.md': text };
+  expect(parseCharter(files)).toMatchObject({
+    faults: [{ file: 'VALUES.md', line: 2, message: expect.stringContaining(cause) }],
+  });
+});

@@ -5,6 +5,11 @@ import { readHeuristics } from './heuristics.ts';
 import { readPlain, readPrinciples, readSkill, readSoul } from './principles.ts';
 
 const PLACE = /^(?:(domains|agents|skills)\/([^/]+)\/)?(VALUES|HEURISTICS|SOUL|IDENTITY|SKILL)\.md$/;
+/** Lists and quotations opened inside one another on one line, which Markdown's parser takes minutes over. */
+const TOO_DEEP = new RegExp(
+  String.raw`^\uFEFF?(?:[\p{Zs}\t]*(?:>|(?:[-*+•◦▪]|\d+[.)])[\p{Zs}\t])){${LIMITS.nesting + 1}}`,
+  'mu',
+);
 
 export interface Setting {
   heuristicTokens?: number;
@@ -30,6 +35,7 @@ export function parseConstitution(
   for (const [file, text] of Object.entries(files).sort(([one], [other]) => (one < other ? -1 : 1))) {
     const [, folder, name = '', kind] = PLACE.exec(file) ?? [];
     if (!kind) continue;
+    const deep = text.search(TOO_DEEP);
     if (text.length > LIMITS.markdownLength) {
       faults.push({
         file,
@@ -37,6 +43,9 @@ export function parseConstitution(
         message: 'This file has more than a million characters.',
         suggestion: 'Shorten it.',
       });
+    } else if (deep >= 0) {
+      const message = `This line nests lists or quotations more than ${LIMITS.nesting} levels deep.`;
+      faults.push({ file, line: text.slice(0, deep).split('\n').length, message, suggestion: 'Flatten it.' });
     } else if (folder && !/^[A-Za-z0-9][\w.-]{0,63}$/.test(name)) {
       const suggestion = 'Name the folder with up to 64 letters, digits, ".", "_" and "-".';
       faults.push({ file, line: 1, message: `"${name}" cannot be a name.`, suggestion });

@@ -72,6 +72,18 @@ describe.each(DIALECTS)('on %s', (dialect) => {
     }
   });
 
+  test('guarantee 10: a reader that stays through a rebuild never sees part of the tables', async () => {
+    const { journal, models, append } = await setUp();
+    await append(range(2_000).map(() => 1));
+    const projection = summing(journal, models);
+    await projection.sync();
+    const moved = projection.advanced(never);
+    const rebuilt = projection.rebuild();
+    await moved;
+    expect(await projection.whole(() => sum(models))).toBe(2_000);
+    await rebuilt;
+  });
+
   test('it follows in the background, and every replica hears that it advanced', async () => {
     const { journal, url, models, append } = await setUp();
     const committed = jest.fn();

@@ -37,6 +37,9 @@ export class Projection<Type extends EventType = EventType> extends Follower {
   private supersededAt: number | undefined;
   private rebuildsAsked = 0;
   private rebuildsBegun = 0;
+  /** How often this replica has known the tables to be emptied, and whether they have been filled again since. */
+  private emptyings = 0;
+  private refilling = false;
 
   constructor(definition: ProjectionDefinition<Type>, journal: Journal, readModels: ReadModels) {
     super(`projection ${definition.name}`, journal, definition.types);
@@ -65,11 +68,33 @@ export class Projection<Type extends EventType = EventType> extends Follower {
     return this.known?.applied ?? 0;
   }
 
+  /** For a reader that stays long after its `sync`. It looks again if a rebuild took the rows from under it. */
+  async whole<Answer>(look: () => Promise<Answer>): Promise<Answer> {
+    for (;;) {
+      while (this.refilling) await this.sync();
+      const { emptyings } = this;
+      const answer = look();
+      await answer.catch(() => {});
+      if (emptyings === this.emptyings) return answer;
+    }
+  }
+
   protected gatherFor(): number {
     return GATHER_MS;
   }
 
   protected async step(): Promise<boolean> {
+    const more = await this.advance();
+    this.refilling &&= more;
+    return more;
+  }
+
+  private noteEmptying(): void {
+    this.emptyings++;
+    this.refilling = true;
+  }
+
+  private async advance(): Promise<boolean> {
     const { version, tables, types } = this.definition;
     const { rebuildsAsked } = this;
     const stored = await this.readModels.get('Checkpoint', this.title);
@@ -85,6 +110,7 @@ export class Projection<Type extends EventType = EventType> extends Follower {
     }
 
     const changes = new Changes(this.readModels);
+    if (stored && !base) this.noteEmptying();
     if (!base) for (const table of tables) changes.clear(table);
     if (!(await this.apply(events, changes, stored))) return true;
     const next: Checkpoint = {
@@ -146,6 +172,7 @@ export class Projection<Type extends EventType = EventType> extends Follower {
   }
 
   private moveTo(checkpoint: Checkpoint): void {
+    if (checkpoint.applied < (this.known?.applied ?? 0)) this.noteEmptying();
     this.known = checkpoint;
     this.position = checkpoint.position;
     for (const watcher of [...this.watchers]) watcher();

@@ -102,7 +102,7 @@ export class Records implements OnModuleInit, OnApplicationBootstrap {
     look: () => Promise<Answer>,
     isFinal: (answer: Answer) => boolean,
   ): Promise<Answer> {
-    if (seconds === 0) return look();
+    if (seconds === 0) return this.projection.whole(look);
     const over = new AbortController();
     const giveUp = (): void => over.abort();
     const timer = setTimeout(giveUp, seconds * 1000);
@@ -111,7 +111,7 @@ export class Records implements OnModuleInit, OnApplicationBootstrap {
       for (;;) {
         // Listening before looking means that no change falls between the two.
         const moved = this.projection.advanced(over.signal);
-        const answer = await look();
+        const answer = await this.projection.whole(look);
         if (isFinal(answer) || over.signal.aborted || this.draining.signal.aborted) return answer;
         await moved;
       }
