@@ -16,6 +16,7 @@ const FILES: { [Key in VerbKey]?: () => Promise<Record<Key, Handling<Key>>> } = 
   checkpoint: () => import('./audit.ts'),
   erase: () => import('./audit.ts'),
   exportLog: () => import('./audit.ts'),
+  rebuild: () => import('./audit.ts'),
   receipt: () => import('./audit.ts'),
   axioms: () => import('./clauses.ts'),
   backtest: () => import('./learning.ts'),

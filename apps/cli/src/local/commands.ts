@@ -1,5 +1,6 @@
 import { Argument, Option, type Command } from 'commander';
 import { addVerifyCommand } from '../audit/commands.ts';
+import { addDemoCommand } from '../demo/commands.ts';
 import { addHarnessCommands } from '../harness/commands.ts';
 import { withExamples } from '../help.ts';
 import { templates } from '../init/templates.baked.ts';
@@ -16,6 +17,7 @@ export function withFolder(command: Command): Command {
 
 /** The commands that are not verbs of the server. Each loads its code only when it runs. */
 export function addLocalCommands(program: Command): void {
+  addDemoCommand(program);
   withExamples(withFolder(program.command('init')), [
     'charter init',
     'charter init ./governance --template expenses',

@@ -25,7 +25,11 @@ interface Running {
   stop(): Promise<void>;
 }
 
-async function start(only: Service | undefined, options: ServeOptions, data: string): Promise<Running> {
+export async function start(
+  only: Service | undefined,
+  options: ServeOptions,
+  data: string,
+): Promise<Running> {
   const services = only ? [only] : SERVICE_NAMES;
   const settings = only ? clusterSettings(process.env) : embeddedSettings(data, process.env);
   const listener = await Listener.bind(options.host, options.port);
