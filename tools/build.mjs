@@ -69,7 +69,6 @@ async function bundle() {
     bundle: true,
     splitting: true,
     write: false,
-    keepNames: true,
     format: 'esm',
     platform: 'node',
     target: 'node24',

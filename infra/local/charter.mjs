@@ -16,9 +16,9 @@ export function main() {
 
 /**
  * Runs `charter serve`, whole or as one `service`, on a port that stays the same across restarts. Gives `url`,
- * `ready()`, `exited()`, `stop`, `kill`, `start` and `restart`.
+ * `ready()`, `exited()`, `stop`, `kill`, `start` and `restart`. `under` is a command to run it with, such as a tracer.
  */
-export async function startCharter({ service, dir, data, port = 0, ...options }) {
+export async function startCharter({ service, dir, data, port = 0, under = [], ...options }) {
   let url;
   let exited;
   const server = await restartable(async () => {
@@ -32,7 +32,8 @@ export async function startCharter({ service, dir, data, port = 0, ...options })
       '--port',
       String(port),
     ];
-    const running = await launch(process.execPath, [main(), ...args], {
+    const [command, ...rest] = [...under, process.execPath, main(), ...args];
+    const running = await launch(command, rest, {
       ...options,
       ready: /is serving at (http:\/\/[\d.]+:(\d+))[,\n]/,
     });

@@ -13,6 +13,7 @@ const CONDA_PACKAGES = {
   kubectl: 'kubernetes-client=1.34',
   etcd: 'etcd>=3.4',
   'docker-compose': 'docker-compose>=2',
+  opa: 'opa',
 };
 
 // PostgreSQL refuses to run as root, and the account that runs it instead cannot enter root's home.
@@ -126,7 +127,7 @@ export async function chromium() {
   };
 }
 
-/** The path of a program that checks the deployment files: conda-forge's build, else the machine's own. */
+/** The path of a program that checks the deployment files, or of a benchmark's peer: conda-forge's build, else the machine's own. */
 export async function condaProgram(name) {
   const cached = join(CACHE, name);
   if (!existsSync(cached) && find('micromamba', onPath()))
@@ -134,7 +135,7 @@ export async function condaProgram(name) {
   const path = find(name, [join(cached, 'env/bin'), ...onPath()]);
   if (path) return path;
   throw new Error(
-    `The deployment tests need ${name}. Install micromamba, and they will fetch it from conda-forge. ` +
-      'Or put these on the PATH: kube-apiserver and kubectl 1.34, etcd 3.4 and docker-compose 2, or later versions.',
+    `This needs ${name}. Install micromamba to have it fetched from conda-forge, or put it on the PATH. ` +
+      'The deployment tests need kube-apiserver and kubectl 1.34, etcd 3.4 and docker-compose 2, or later versions.',
   );
 }

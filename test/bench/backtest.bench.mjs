@@ -1,25 +1,17 @@
-// A back-test over a million real actions, and what it costs the actions that go on meanwhile.
+// A back-test over a long history, and what it costs the actions that go on meanwhile.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { succeeded } from '../support/client.ts';
-import { echoCharter, overHttp } from './echo.mjs';
+import { overHttp } from './echo.mjs';
+import { ACTIONS_OF_SESSION, lengthOf, serveHistory } from './history.mjs';
 import { load } from './load.mjs';
-import { residentMiB, serve } from './serve.mjs';
+import { residentMiB } from './serve.mjs';
 
-const SESSIONS_AT_ONCE = 50;
-const ACTIONS_OF_SESSION = 100;
 /** It never holds, so every action is judged. */
 const MATCH = 'action == "echo:echo" && args.message.endsWith("!")';
 
-export async function run({ quick, report, cleanUp }) {
-  const actions = quick ? 50_000 : 1_000_000;
-  const { url, owner, server } = await serve(cleanUp, { charter: echoCharter() });
-  const count = SESSIONS_AT_ONCE * ACTIONS_OF_SESSION;
-  for (let made = 0; made < actions; made += count) {
-    const sessions = await Promise.all(Array.from({ length: SESSIONS_AT_ONCE }, () => owner.spawn('caller')));
-    await load(overHttp(url, sessions), { count });
-    for (const { id } of sessions) succeeded(await owner.post('/v1/outcomes', { about: id, ok: true }));
-  }
-
+export async function run(context) {
+  const { url, owner, server, sessions } = await serveHistory(context, lengthOf(context));
+  const judged = sessions * ACTIONS_OF_SESSION;
   const live = overHttp(url, [await owner.spawn('caller')]);
   const rows = [
     {
@@ -43,18 +35,18 @@ export async function run({ quick, report, cleanUp }) {
       peak = Math.max(peak, await residentMiB(server));
     }
     const { successes } = succeeded(await testing);
-    if (successes.total * ACTIONS_OF_SESSION !== actions) throw new Error(`It read ${successes.total} runs`);
+    if (successes.total !== sessions) throw new Error(`It read ${successes.total} runs`);
     rows.push({
       during: withLoad ? 'a back-test, with live actions' : 'a back-test',
       'live p50 ms': withLoad ? Math.max(...latencies) : undefined,
       'peak MiB': peak,
       seconds,
-      'actions/s': actions / seconds,
+      'actions/s': judged / seconds,
       'progress readings': readings.size,
     });
   }
-  report(
-    `A back-test over ${actions.toLocaleString('en')} actions. Live p50 is that of the worst quarter second`,
+  context.report(
+    `A back-test over ${judged.toLocaleString('en')} actions. Live p50 is that of the worst quarter second`,
     rows,
   );
 }

@@ -80,5 +80,15 @@ export async function startProxy(cleanUp) {
     url,
     ok: echoed,
     request: (serial) => ({ path: '/mcp', headers, body: toolCall('echo', serial) }),
+    pid: proxy.child.pid,
   };
+}
+
+/** Rules that no echo call matches. Every tenth denies. */
+export function otherRules(count) {
+  return Array.from({ length: count }, (_, at) =>
+    at % 10 === 9
+      ? { deny: `echo:call:team-${at}/*` }
+      : { allow: `echo:call:team-${at}/*`, mode: 'auto', delegatable: true },
+  );
 }

@@ -72,3 +72,17 @@ export async function timed(work) {
   await work();
   return performance.now() - began;
 }
+
+/** A target that sends one client's request again and again. `body` may be a function of the serial number. */
+export function asking({ url, token }, method, path, body) {
+  const headers = { authorization: `Bearer ${token}`, ...(body && { 'content-type': 'application/json' }) };
+  const bodyOf = (serial) => JSON.stringify(typeof body === 'function' ? body(serial) : body);
+  return { url, request: (serial) => ({ method, path, headers, body: bodyOf(serial) }) };
+}
+
+/** Warms each target up, and then loads them in turn. */
+export async function race(targets, options, rounds = 3) {
+  for (const target of Object.values(targets)) await load(target, { seconds: 2 });
+  const measures = Object.entries(targets).map(([name, target]) => [name, () => load(target, options)]);
+  return interleave(Object.fromEntries(measures), rounds);
+}

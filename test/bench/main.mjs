@@ -1,17 +1,20 @@
-// `npm run bench -- [NAME…] [--quick] [--data PATH]` runs each NAME.bench.mjs here, or all of them.
-// A benchmark exports `run(context)`, and prints through `context.report`.
+// `npm run bench -- [NAME…] [--quick] [--reuse] [--write] [--data PATH]` runs each NAME.bench.mjs here. With no name,
+// it runs those that have targets. A benchmark exports `run(context)`, and prints through `report` and `target`.
 import { readdirSync } from 'node:fs';
-import { availableParallelism, cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
+import { Results } from './results.mjs';
 
 const SUFFIX = '.bench.mjs';
+const WITH_TARGETS = ['action', 'cluster', 'crowd', 'fsync', 'can', 'evaluator', 'command'];
+const OVER_HISTORY = ['history', 'rebuild', 'verify', 'plan'];
 const known = readdirSync(import.meta.dirname)
   .filter((file) => file.endsWith(SUFFIX))
   .map((file) => file.slice(0, -SUFFIX.length));
 
+const flag = { type: 'boolean', default: false };
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { quick: { type: 'boolean', default: false }, data: { type: 'string' } },
+  options: { quick: flag, reuse: flag, write: flag, data: { type: 'string' } },
 });
 const unknown = positionals.filter((name) => !known.includes(name));
 if (unknown.length > 0) {
@@ -19,25 +22,15 @@ if (unknown.length > 0) {
   process.exit(2);
 }
 
-function report(title, rows) {
-  const columns = [...new Set(rows.flatMap(Object.keys))];
-  const text = (value) =>
-    typeof value === 'number'
-      ? Number(value.toPrecision(3)).toLocaleString('en', { maximumFractionDigits: 4 })
-      : (value ?? '');
-  const lines = [
-    columns,
-    columns.map(() => '---'),
-    ...rows.map((row) => columns.map((name) => text(row[name]))),
-  ];
-  console.log(`\n${title}\n\n${lines.map((cells) => `| ${cells.join(' | ')} |`).join('\n')}`);
+const results = new Results(values);
+for (const name of positionals.length > 0 ? positionals : [...WITH_TARGETS, ...OVER_HISTORY]) {
+  try {
+    await using cleanUp = new AsyncDisposableStack();
+    await (await import(`./${name}${SUFFIX}`)).run({ ...values, ...results.of(name), cleanUp });
+    if (values.write) await results.write(name);
+  } catch (error) {
+    console.error(`\nThe ${name} benchmark failed.`, error);
+    process.exitCode = 1;
+  }
 }
-
-const memory = Math.round(totalmem() / 2 ** 30);
-console.log(
-  `Node ${process.versions.node}, ${availableParallelism()} cores (${cpus()[0].model}), ${memory} GiB`,
-);
-for (const name of positionals.length > 0 ? positionals : known) {
-  await using cleanUp = new AsyncDisposableStack();
-  await (await import(`./${name}${SUFFIX}`)).run({ ...values, report, cleanUp });
-}
+results.summarise();

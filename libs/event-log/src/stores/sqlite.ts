@@ -8,6 +8,7 @@ import { GroupCommit, type Append } from './group-commit.ts';
 import { HeadWatch } from './head-watch.ts';
 import { outage } from './outage.ts';
 import { PhasedStore, type LogState, type Outcome, type Phase } from './phased-store.ts';
+import { RecentRecords } from './recent.ts';
 import { FACT_COLUMNS, toPage, toRecord, type Row } from './rows.ts';
 import { PAGE_BYTES } from './sizes.ts';
 
@@ -31,13 +32,20 @@ const POLL_MS = 20;
 const BLOCKING_WAIT_MS = 10;
 const LOCK_WAIT_MS = 5000;
 
+interface Commit {
+  outcomes: Outcome[];
+  inserted: StoredRecord[];
+  head: number;
+}
+
 export class SqliteStore extends PhasedStore {
   readonly identity: string;
   readonly #db: Database.Database;
   readonly #sql: ReturnType<typeof prepare>;
   readonly #group = new GroupCommit((appends) => this.#commit(appends, 'live'));
   readonly #watch = new HeadWatch(async () => BigInt(this.#head()), POLL_MS);
-  readonly #insertAll: Database.Transaction<(appends: Append[], phase: Phase) => Outcome[]>;
+  readonly #recent = new RecentRecords();
+  readonly #insertAll: Database.Transaction<(appends: Append[], phase: Phase) => Commit>;
 
   static open(file: string): Promise<SqliteStore> {
     const path = resolve(file);
@@ -76,7 +84,9 @@ export class SqliteStore extends PhasedStore {
     this.identity = db.prepare('SELECT identity FROM log_state').pluck().get() as string;
     this.#insertAll = db.transaction((appends: Append[], phase: Phase) => {
       const allowed = this.#sql.phase.get() === phase;
-      return appends.map((records) => (allowed ? this.#insert(records) : 'refused'));
+      const inserted: StoredRecord[] = [];
+      const outcomes = appends.map((records) => (allowed ? this.#insert(records, inserted) : 'refused'));
+      return { outcomes, inserted, head: this.#head() };
     });
   }
 
@@ -115,6 +125,12 @@ export class SqliteStore extends PhasedStore {
       const head = this.#head();
       const from = Number(after);
       const to = Math.min(head, from + limit);
+      const recent = content ? undefined : this.#recent.between(from, to);
+      if (recent) {
+        const items = types ? recent.filter(({ type }) => types.includes(type)) : recent;
+        return { items, position: String(to), more: to < head };
+      }
+      if (from >= head) return { items: [], position: after, more: false };
       const select = content ? this.#sql.pageWithContent : this.#sql.page;
       const rows: Row[] = [];
       let bytes = 0;
@@ -138,14 +154,15 @@ export class SqliteStore extends PhasedStore {
 
   #commit(appends: Append[], phase: Phase): Promise<Outcome[]> {
     return patiently(this.#db.name, () => {
-      const outcomes = this.#insertAll.immediate(appends, phase);
+      const { outcomes, inserted, head } = this.#insertAll.immediate(appends, phase);
       this.commits += 1;
-      this.#watch.advance(BigInt(this.#head()));
+      this.#recent.add(inserted, head);
+      this.#watch.advance(BigInt(head));
       return outcomes;
     });
   }
 
-  #insert(records: Append): Outcome {
+  #insert(records: Append, inserted: StoredRecord[]): Outcome {
     const first = records[0] as StoredRecord;
     if ((this.#sql.lastRevision.get(first.stream) ?? -1) + 1 !== first.revision) {
       const repeated = records.every(({ stream, revision, id }) => this.#sql.id.get(stream, revision) === id);
@@ -154,6 +171,7 @@ export class SqliteStore extends PhasedStore {
     for (const { stream, revision, id, type, hash, data, content } of records) {
       this.#sql.insert.run(stream, revision, id, type, hash, data, content ?? null);
     }
+    inserted.push(...records);
     return 'appended';
   }
 }
