@@ -1,4 +1,4 @@
-import { startBrowser } from '../support/browser.ts';
+import { settled, startBrowser } from '../support/browser.ts';
 import { succeeded } from '../support/client.ts';
 import { echoCharter, overHttp } from './echo.mjs';
 import { interleave, load } from './load.mjs';
@@ -8,7 +8,7 @@ const HELD = { allow: 'echo:call:echo', mode: 'approve', when: 'args.message == 
 
 /** Notes, by the page's own clock, when it first shows everything. A graph is not there until it is drawn. */
 function watch() {
-  const shown = 'main:has(h1):not(:has(.pending, .canvas:not(:has(canvas))))';
+  const shown = 'main:has(h1):not(:has(.pending, .canvas)), main .canvas canvas';
   globalThis.loaded = new Promise((resolve) =>
     new MutationObserver(() => document.querySelector(shown) && resolve(performance.now())).observe(
       document,
@@ -35,6 +35,7 @@ async function prepare(cleanUp, browser, { actions, open, sessions: count }) {
   await page.goto('about:blank');
   return async (path) => {
     await page.goto(`${url}/#${path.replace('ITEM', last.approval).replace('ACTION', last.id)}`);
+    await settled(page);
     const ms = await page.evaluate('loaded');
     // A page that stayed open would go on asking while the other is measured.
     await page.goto('about:blank');

@@ -11,7 +11,7 @@ const LAYOUT = { name: 'dagre', rankDir: 'LR', nodeSep: 12, rankSep: 100, fit: f
 /** Below this zoom, labels cannot be read. */
 const LEGIBLE = 0.7;
 const FAMILIES = {
-  good: ['member', 'approval', 'result', 'outcome'],
+  good: ['member'],
   warn: ['rule', 'grant', 'charter', 'heuristic', 'value', 'axiom', 'ruling', 'threshold'],
   info: ['action', 'session', 'agent', 'request'],
 };
@@ -56,7 +56,14 @@ function styleOf(container: Element): StylesheetJson {
         ...{ 'font-family': css.fontFamily, 'font-size': 11, color: colour('muted') },
       },
     },
-    { selector: 'edge.across', style: { 'line-style': 'dashed', opacity: 0.3 } },
+    // Together they would hide the tree, so only the chosen record's show.
+    {
+      selector: 'edge.across',
+      style: {
+        ...{ 'curve-style': 'unbundled-bezier', 'control-point-distances': 230, 'line-style': 'dashed' },
+        opacity: 0,
+      },
+    },
     { selector: 'node.chosen', style: { 'border-width': 2, 'border-color': colour('info') } },
     { selector: 'edge.chosen', style: { ...lines(colour('info')), opacity: 1, 'z-index': 1 } },
   ];

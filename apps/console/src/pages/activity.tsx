@@ -7,18 +7,8 @@ import { to, useFilters } from '../routing.ts';
 import { Choice, labelled, SearchBox, Tabs } from '../ui/controls.tsx';
 import { Empty, List, Page, Row } from '../ui/layout.tsx';
 import { Code, State, Text, When } from '../ui/text.tsx';
+import { ACTION_STATES, WORK_STATES } from './states.baked.ts';
 
-const ACTION_STATES: ActionState[] = [
-  'pending',
-  'running',
-  'done',
-  'denied',
-  'failed',
-  'unknown',
-  'rejected',
-  'stale',
-];
-const WORK_STATES: WorkState[] = ['open', 'held', 'taken', 'done', 'failed', 'superseded', 'cancelled'];
 const PERIODS = { '1h': 'Last hour', '24h': 'Last 24 hours', '7d': 'Last 7 days', '30d': 'Last 30 days' };
 const TABS = { actions: to('activity'), work: to('activity', 'work'), signals: to('activity', 'signals') };
 /** A search reads on unasked until it has found this many. */

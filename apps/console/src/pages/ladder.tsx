@@ -35,10 +35,9 @@ export function Ladder({ agent }: { agent: string }): ReactNode {
             href={proposal ? to('queue', proposal) : to('why', rule)}
             title={<Code>{permission}</Code>}
             notes={[
-              `${approved} approved`,
-              `${rejected} rejected`,
-              `${succeeded} went well`,
-              `${failed} failed`,
+              ...Object.entries({ approved, rejected, 'went well': succeeded, failed }).map(
+                ([name, times]) => times > 0 && `${times} ${name}`,
+              ),
               demotedAt && (
                 <>
                   demoted <When at={demotedAt} />
