@@ -42,7 +42,8 @@ describe('post-mortems', () => {
       /failures caught +1 of 1 \(95% interval: 21% to 100%\)/,
     );
 
-    await run({ amount: 700 }, false);
+    const other = await run({ amount: 700 }, false);
+    expect((await other.session.get(`/v1/queue/${id}`)).status).toBe(404);
     expect((await findings(2))[1]).toMatchObject({ finding: 'known', proposal: id });
     expect([(await proposals()).length, it.model.asked.length]).toEqual([1, 1]);
 
@@ -57,6 +58,10 @@ describe('post-mortems', () => {
     expect(nodes.find(({ type }) => type === 'post-mortem').details.rootCause).toBe(
       'Nothing checked the amount.',
     );
+
+    const agents = (await stopped.session.get(`/v1/why/${stopped.id}`)).body;
+    expect(agents.nodes.map((node) => node.id)).toContain(id);
+    expect(JSON.stringify(agents.nodes)).not.toMatch(new RegExp(`Nothing checked|${failed.id}`));
 
     const stale = { ...(await it.files()), 'HEURISTICS.md': NOTES };
     expect((await it.system.apply(stale)).body).toMatchObject({

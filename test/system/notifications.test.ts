@@ -155,6 +155,39 @@ test("a rule's quorum needs that many different people, in the rule's channel", 
   ).toEqual(['member:alice', 'member:louis']);
 });
 
+test('an item that part of its quorum approved, and another rejected, is told as rejected', async () => {
+  const { approval } = await ask('crm:wire', { id: 'split' });
+  const message = await messageFor(approval, finance);
+  expect((await click('UALICE', 'approve', approval)).state).toBe('counted');
+  expect((await click('ULOUIS', 'reject', approval)).state).toBe('rejected');
+  await eventually(() => expect(text(message)).toContain('Rejected by louis'));
+});
+
+test("a quorum's grant rests on what its first approver assumed", async () => {
+  const record = async (body) => succeeded(await owner.post('/v1/records', body)).id;
+  const assumption = await record({ kind: 'assumption', statement: 'The payee is known' });
+  const { approval } = succeeded(
+    await clerk.post('/v1/requests', { permission: 'crm:wire:assumed', reason: 'Often' }),
+  );
+  succeeded(await owner.post(`/v1/queue/${approval}/approve`, { assumes: [assumption] }));
+  expect((await click('UALICE', 'approve', approval)).state).toBe('approved');
+  expect((await ask('crm:wire', { id: 'assumed' })).state).toBe('done');
+  await record({ kind: 'evidence', statement: 'Nobody knows them', contradicts: [assumption] });
+  expect((await ask('crm:wire', { id: 'assumed' })).state).toBe('pending');
+});
+
+test("a removed member's approval stops counting, and no later charter lets their clicks back in", async () => {
+  const { approval } = await ask('crm:wire', { id: 'removed' });
+  expect((await click('UALICE', 'approve', approval)).state).toBe('counted');
+  succeeded(await owner.delete('/v1/members/alice'));
+  const { files } = succeeded(await owner.get('/v1/charter'));
+  succeeded(await system.apply(`${files['charter.yaml']}# edited\n`));
+  expect(succeeded(await owner.post(`/v1/queue/${approval}/approve`, {})).state).toBe('counted');
+  expect((await click('UALICE', 'approve', approval)).state).toBe('refused');
+  await system.member('alice');
+  expect((await click('UALICE', 'approve', approval)).state).toBe('approved');
+});
+
 test('a request for the permission is no way round its quorum', async () => {
   const { approval } = succeeded(
     await clerk.post('/v1/requests', { permission: 'crm:wire:three', reason: 'Quicker' }),

@@ -2,19 +2,18 @@ import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { startIssuer } from '../support/issuer.ts';
 import { startSystem, succeeded } from '../support/system.ts';
 
-let issuer, system, owner;
+let issuer, charter, system, owner;
 
 beforeAll(async () => {
   issuer = await startIssuer();
-  system = await startSystem({
-    charter: `org: acme
+  charter = `org: acme
 members: { louis: { tier: executive }, alice: { tier: manager } }
 groups: { leads: { tier: manager } }
 identity:
   oidc: { issuer: "${issuer.url}", audience: charter, client_id: console }
 agents: { idler: {} }
-`,
-  });
+`;
+  system = await startSystem({ charter });
   owner = system.as(system.owner);
 });
 afterAll(() => issuer.stop());
@@ -83,4 +82,8 @@ test('the identity provider signs in the browser that set out, and only a person
   expect(await (await call(await open(...(await setOut(ann))))).text()).toContain('ann@acme.test');
   expect((await open((await setOut(ann))[0])).refused).toContain('did not begin in this browser');
   expect((await open(...(await setOut({ email: 'zed@acme.test' })))).refused).toContain('not a member');
+
+  const browsers = [await open(...(await setOut(ann))), await open(await linkFor(owner))];
+  succeeded(await system.apply(charter.replace(issuer.url, `${issuer.url}/another`)));
+  expect([(await call(browsers[0])).status, (await call(browsers[1])).status]).toEqual([401, 200]);
 });

@@ -124,6 +124,7 @@ function changesBy(control: Control, event: Event): Partial<Control> {
         charter: underDemotions(charter as Charter, control.demotions),
         versions: [...control.versions, applied],
         connections: reconnect(control.connections, charter as Charter, { by: applied.by, at: applied.at }),
+        ...((charter as Charter).oidc?.issuer !== control.charter.oidc?.issuer && withoutProvider(control)),
       };
     }
     case 'trust.demoted': {
@@ -208,6 +209,11 @@ function changesBy(control: Control, event: Event): Partial<Control> {
     default:
       return {};
   }
+}
+
+/** Forgets all that rests on the word of an identity provider. A sign-in with no parent token came from one. */
+function withoutProvider({ tokens }: Control): Partial<Control> {
+  return { people: new Map(), ...withTokens(keep(tokens, ({ use, parent }) => !use || !!parent)) };
 }
 
 /** Someone who loses their standing loses their tokens and sessions, even if they are later given it back. */

@@ -107,7 +107,8 @@ export function evolveTree(tree: Tree, event: Event): Tree {
       break;
     case 'approval.counted': {
       const matter = tree.requests.get(event.facts.about) ?? actionIn(tree, event.facts.about);
-      matter.counted = [...(matter.counted ?? []), event.principal];
+      const others = matter.counted?.filter(({ by }) => by !== event.principal) ?? [];
+      matter.counted = [...others, { by: event.principal, at: event.at, assumes: event.facts.assumes }];
       break;
     }
     case 'approval.rejected':

@@ -39,6 +39,13 @@ export interface Session {
   holds: number;
 }
 
+/** One approval towards a quorum. */
+export interface Vote {
+  by: string;
+  at: number;
+  assumes?: string[];
+}
+
 export interface OpenAction {
   call: Call;
   repeat: Repeatable;
@@ -47,7 +54,7 @@ export interface OpenAction {
   revision: number;
   proposal?: Proposed & { rule?: string; charter: number; at: number };
   /** Those of a quorum who have approved so far. */
-  counted?: string[];
+  counted?: Vote[];
   /** While the dialectic has it. */
   challenge?: { grounds: string[]; deadline: number };
   /** Set where a ruling, and no person, stands behind `approval`. */
@@ -62,7 +69,7 @@ export interface OpenRequest {
   permission: string;
   lasts?: number;
   approvers: Approvers;
-  counted?: string[];
+  counted?: Vote[];
   expiresAt: number;
 }
 

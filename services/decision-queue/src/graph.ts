@@ -41,6 +41,15 @@ function isInReach(caller: Caller, { node, workspace, session }: Found): boolean
   );
 }
 
+/** Written for people, these can quote any session of the workspace. */
+const FOR_PEOPLE = ['post-mortem', 'proposal', 'amendment', 'ruling'];
+
+function shownTo(caller: Caller, { node, session }: Found): GraphNode {
+  if (caller.kind !== 'session') return node;
+  if (isMemory(node.id)) return withoutText(node);
+  return !session && FOR_PEOPLE.includes(node.type) ? { ...node, details: undefined } : node;
+}
+
 /** Walks the audit graph. */
 @Injectable()
 export class Graph implements OnModuleInit {
@@ -77,7 +86,7 @@ export class Graph implements OnModuleInit {
   ): Promise<OutputOf<typeof verbs.why>> {
     await this.keeper.settled();
     const first = await this.records.visible(caller, input.id, await this.find(input.id));
-    const nodes = new Map([[input.id, first.node]]);
+    const nodes = new Map([[input.id, first]]);
     const edges: GraphEdge[] = [];
     const page = await this.neighbours.of(direction, input.id, input.limit, input.cursor);
     // Scopes govern what a session reads, so to one a memory is only a name.
@@ -102,10 +111,10 @@ export class Graph implements OnModuleInit {
       if (unseen.length > room) truncated = true;
       const found = await Promise.all(unseen.slice(0, room).map((id) => this.find(id, caller.workspace)));
       frontier = found.filter((one) => one !== undefined).filter((one) => isInReach(caller, one));
-      for (const { node } of frontier) nodes.set(node.id, node);
+      for (const one of frontier) nodes.set(one.node.id, one);
       edges.push(...reached.filter(({ id }) => nodes.has(id)).map(({ edge }) => edge));
     }
-    const shown = [...nodes.values()].map((node) => (isOpen(node.id) ? node : withoutText(node)));
+    const shown = [...nodes.values()].map((one) => shownTo(caller, one));
     return { nodes: shown, edges, truncated, next: isOpen(input.id) ? page.next : undefined };
   }
 

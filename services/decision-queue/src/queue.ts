@@ -62,7 +62,10 @@ export class Queue implements OnModuleInit {
     bus.handle(verbs.queue, (request) => this.list(request));
     bus.handle(verbs.show, async ({ caller, input: { id } }) => {
       await this.keeper.settled();
-      return this.describe(await this.records.visible(caller, id, await this.models.get('QueueItem', id)));
+      const row = await this.models.get('QueueItem', id);
+      // An item of no session, such as a proposal, can quote any of them.
+      const hidden = caller.kind === 'session' && !row?.session;
+      return this.describe(await this.records.visible(caller, id, hidden ? undefined : row));
     });
     bus.handle(verbs.reject, ({ caller, input }) => this.settle({ ...input, caller, approve: false }));
     bus.handle(verbs.approve, async ({ caller, input }) => {

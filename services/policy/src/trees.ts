@@ -28,7 +28,7 @@ export class Trees {
     private readonly signer: Signer,
   ) {
     const decider = {
-      version: 2,
+      version: 3,
       initial: initialTree,
       evolve: evolveTree,
       closed: (tree: Tree) => tree.closed,

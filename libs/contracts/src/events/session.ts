@@ -173,7 +173,7 @@ export interface SessionFacts {
     assumes?: string[];
   };
   /** One of a quorum has approved, and more must. */
-  'approval.counted': { about: string };
+  'approval.counted': { about: string; assumes?: string[] };
   'approval.rejected': { about: string };
   'approval.lapsed': { about: string; reason: string };
   /** Someone who may not decide tried to. */

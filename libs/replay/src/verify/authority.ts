@@ -3,7 +3,7 @@ import {
   assess,
   callOf,
   canDeliberate,
-  completesQuorum,
+  assumedBy,
   expiryOf,
   inactivityOf,
   isCurrent,
@@ -17,6 +17,7 @@ import {
   shortfallOf,
   stalenessOf,
   standingOf,
+  standingVotes,
   triggerOf,
   versionOf,
   type Assessment,
@@ -24,7 +25,15 @@ import {
   type OpenAction,
   type Standpoint,
 } from '@charter/authority';
-import { asKind, mayDecide, toMicros, type Event, type Grant, type MemberCaller } from '@charter/contracts';
+import {
+  asKind,
+  mayDecide,
+  quorumOf,
+  toMicros,
+  type Event,
+  type Grant,
+  type MemberCaller,
+} from '@charter/contracts';
 import { matches, SEMANTICS } from '@charter/permissions';
 import { insist, Unsound } from '@charter/proofs';
 import type { DecidedAction } from '../decisions.ts';
@@ -186,14 +195,15 @@ export function objectionTo(
   const request = tree.requests.get(facts.about);
   const action = tree.actions.get(facts.about);
   const approvers = (request ?? action?.proposal)?.approvers ?? [[]];
-  const before = (request ?? action)?.counted;
+  const before = standingVotes(control, rootFacts(tree).workspace, approvers, (request ?? action)?.counted);
   const name = /^member:(.+)$/s.exec(principal)?.[1];
   const standing = name === undefined ? undefined : standingOf(control, name, rootFacts(tree).workspace);
   if (!standing || !mayDecide({ kind: 'member', ...standing } as MemberCaller, approvers))
     return `${principal} had no right to approve it.`;
-  if (before?.includes(principal)) return `${principal} had already approved it.`;
-  if (!completesQuorum(control, rootFacts(tree).workspace, approvers, [...new Set(before)]))
-    return 'Too few people had approved it.';
+  if (before.some(({ by }) => by === principal)) return `${principal} had already approved it.`;
+  if (before.length + 1 < quorumOf(approvers)) return 'Too few people had approved it.';
+  if (assumedBy(before)?.some((id) => !facts.assumes?.includes(id)))
+    return 'It leaves out what an earlier approver assumed.';
   return request && requestStalenessOf(standpoint, request);
 }
 

@@ -86,10 +86,11 @@ export interface Ending {
   ending: string;
 }
 
+/** The first that an item has is how it ended: part of a quorum may approve what is then rejected. */
 const VERDICTS: Record<string, string> = {
+  'rejected-by': 'Rejected',
   'approved-by': 'Approved',
   'accepted-by': 'Approved',
-  'rejected-by': 'Rejected',
   'settled-by': 'Settled',
 };
 
@@ -99,12 +100,10 @@ export function endingOf(id: string, graph: OutputOf<typeof verbs.why> | undefin
   const own = edges.filter(({ from }) => from === id);
   const subject = own.find(({ type }) => type === 'covers')?.to ?? id;
   const summary = nodes.find((node) => node.id === subject)?.label ?? id;
-  const verdict = own.find(({ type }) => Object.hasOwn(VERDICTS, type));
   const state = nodes[0]?.label ?? '';
-  const unsigned = state.startsWith('stale') ? `It went ${state}` : 'Settled';
-  return {
-    id,
-    summary,
-    ending: verdict ? `${VERDICTS[verdict.type]} by ${verdict.to.replace(/^member:/, '')}` : unsigned,
-  };
+  if (state.startsWith('stale')) return { id, summary, ending: `It went ${state}` };
+  const verdict = Object.keys(VERDICTS).find((type) => own.some((edge) => edge.type === type));
+  if (!verdict || state === 'waiting') return { id, summary, ending: 'Settled' };
+  const people = own.filter(({ type }) => type === verdict).map(({ to }) => to.replace(/^member:/, ''));
+  return { id, summary, ending: `${VERDICTS[verdict]} by ${people.join(' and ')}` };
 }

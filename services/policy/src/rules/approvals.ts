@@ -1,16 +1,18 @@
 import {
   approversOf,
+  assumedBy,
   bySession,
   chainOf,
-  completesQuorum,
   lineage,
   pauseOf,
   requestStalenessOf,
   rootFacts,
   spell,
   stalenessOf,
+  standingVotes,
   versionOf,
   type OpenAction,
+  type Vote,
 } from '@charter/authority';
 import {
   asKind,
@@ -18,6 +20,7 @@ import {
   byService,
   mayDecide,
   Problem,
+  quorumOf,
   withoutQuorum,
   type Approvers,
   type Draft,
@@ -88,7 +91,7 @@ interface Matter {
   about: string;
   session: string;
   approvers: Approvers;
-  counted: string[] | undefined;
+  counted: Vote[] | undefined;
   staleness: string | undefined;
   terms: Pick<Grant, 'scope' | 'constraints' | 'expiresAt'>;
 }
@@ -140,7 +143,7 @@ export function decideSettlement(
   args: Args | undefined,
 ): Decided<string | Problem> {
   const { tree, control, signing } = setting;
-  const { caller, id, approve, assumes } = request;
+  const { caller, id, approve } = request;
   const matter = matterOf(setting, id, args);
   if (!matter) return { drafts: [], reply: alreadySettled(id) };
   const { about, session, staleness } = matter;
@@ -165,19 +168,23 @@ export function decideSettlement(
   const paused = pauseOf(control, by.workspace, lineage(tree, session));
   if (paused)
     return { drafts: [], reply: new Problem('conflict', `${paused} Run \`charter resume\`, then approve.`) };
-  const broken = assumes?.find((one) => control.broken.has(one));
+  const broken = request.assumes?.find((one) => control.broken.has(one));
   if (broken)
     return {
       drafts: [],
       reply: new Problem('conflict', `${broken} is broken, so nothing new can rest on it.`),
     };
-  if (matter.counted?.includes(by.principal))
+  const votes = standingVotes(control, by.workspace, matter.approvers, matter.counted);
+  if (votes.some((vote) => vote.by === by.principal))
     return {
       drafts: [],
       reply: new Problem('conflict', 'Your approval is already counted. Someone else must approve too.'),
     };
-  if (!completesQuorum(control, by.workspace, matter.approvers, matter.counted))
-    return { drafts: [{ type: 'approval.counted', by, content, facts: { about } }], reply: about };
+  if (votes.length + 1 < quorumOf(matter.approvers)) {
+    const facts = { about, assumes: request.assumes };
+    return { drafts: [{ type: 'approval.counted', by, content, facts }], reply: about };
+  }
+  const assumes = assumedBy([...votes, request]);
   const charter = versionOf(control);
   const approval = { id: asKind('apr', about), by: by.principal };
   const grant: Grant = {

@@ -67,14 +67,19 @@ export function tokenCaller(
   return memberCaller(control, token.member, wanted, token.id);
 }
 
-/** Someone who has been removed stays out until an executive applies a charter that still names them. */
+/** Someone who has been removed stays out until they hold a token again, whatever charters follow. */
 export function slackCaller(control: Control, user: string, workspace?: string): MemberCaller {
   const { members } = control.charter;
   const name = Object.keys(members).find((each) => members[each]?.slack?.toUpperCase() === user);
-  if (name === undefined || (control.removedAt.get(name) ?? 0) >= (control.versions.at(-1)?.at ?? 0))
+  if (name === undefined)
     throw new Problem(
       'unauthenticated',
       'No member of the charter has your Slack id, so you cannot decide this.',
+    );
+  if (control.removedAt.has(name) && !control.tokens.values().some(({ member }) => member === name))
+    throw new Problem(
+      'unauthenticated',
+      `You were removed. An executive can let you back in with \`charter token create ${name}\`.`,
     );
   return memberCaller(control, name, workspace);
 }
