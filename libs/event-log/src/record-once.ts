@@ -4,8 +4,13 @@ import { EMPTY, encode } from './envelope.ts';
 import type { Journal } from './journal.ts';
 
 /** Starts a stream with one event, unless it has been started. Says whether this call was the one that did. */
-export async function recordOnce(journal: Journal, stream: string, draft: Draft): Promise<boolean> {
-  const key = { id: stream, bytes: await journal.keys.ensure(stream) };
+export async function recordOnce(
+  journal: Journal,
+  stream: string,
+  draft: Draft,
+  contentKey: string = stream,
+): Promise<boolean> {
+  const key = { id: contentKey, bytes: await journal.keys.ensure(contentKey) };
   const { record } = encode(draft, EMPTY, { stream, at: Date.now(), trace: currentTraceparent(), key });
   return (await journal.store.append([record])) === 'appended';
 }

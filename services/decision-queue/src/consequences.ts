@@ -161,7 +161,7 @@ export class Consequences implements OnApplicationBootstrap {
     const made = workFrom(trigger, heard);
     if (!made) return;
     const { workspace, at } = event;
-    const { id: signal, charter } = event.facts;
+    const { id: signal, charter, occurredAt } = event.facts;
     const common = { by: byQueue(workspace), causes: [signal] };
     const origin = { id: workIdOf(workspace, name, signal), trigger: name, signal };
     if ('failure' in made)
@@ -175,6 +175,8 @@ export class Consequences implements OnApplicationBootstrap {
       ...origin,
       charter,
       subject: made.subject,
+      // A sender whose clock runs ahead must not outrank all that follows.
+      asOf: occurredAt === undefined ? undefined : Math.min(occurredAt, at),
       agent,
       authority,
       priority,

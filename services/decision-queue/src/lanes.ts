@@ -2,6 +2,7 @@ import type { Draft } from '@charter/contracts';
 import { Journal, recordOnce, Snapshots, Streams, type Turn } from '@charter/event-log';
 import { Injectable } from '@nestjs/common';
 import {
+  checkRoomToSuggest,
   decideOpen,
   decideReady,
   evolveLane,
@@ -10,6 +11,7 @@ import {
   type Lane,
   type Opening,
 } from './rules/lane.ts';
+import { contentKeyOf } from './rules/remarks.ts';
 
 async function isNew(turn: Turn<Lane>, id: string): Promise<boolean> {
   return !turn.state.items.has(id) && !(await turn.closed(id));
@@ -39,9 +41,10 @@ export class Lanes {
 
   /** Records what a rule decides, and announces whatever that made room for. */
   change(id: string, decide: (lane: Lane) => Draft[]): Promise<void> {
-    return this.streams.run(laneStreamOf(id), (turn) => {
+    return this.streams.run(laneStreamOf(id), async (turn) => {
       const drafts = decide(turn.state);
-      turn.record(drafts);
+      const key = drafts.some(({ content }) => content) ? contentKeyOf(id) : undefined;
+      turn.record(drafts, key ? { id: key, bytes: await this.journal.keys.ensure(key) } : undefined);
       if (drafts.some(({ type }) => ['work.released', 'work.closed', 'work.resumed'].includes(type)))
         turn.record(decideReady(turn.state));
     });
@@ -51,6 +54,8 @@ export class Lanes {
   async open(opening: Opening, task: string): Promise<void> {
     const { by, facts } = opening;
     const { id } = facts;
+    // Checked here too, so that a refused suggestion leaves no text in the log.
+    if (facts.trigger === undefined) await this.read(id, (lane) => checkRoomToSuggest(lane, id, by.actor));
     await recordOnce(this.journal, `work-${id}`, {
       type: 'work.described',
       by,
@@ -61,7 +66,8 @@ export class Lanes {
       if (!(await isNew(turn, id))) return;
       const { taken, items } = turn.state;
       turn.record(decideOpen(turn.state, opening));
-      turn.record(decideReady(turn.state, turn.state.taken < taken ? items.values() : [items.get(id)!]));
+      const opened = items.get(id);
+      if (opened) turn.record(decideReady(turn.state, turn.state.taken < taken ? items.values() : [opened]));
     });
   }
 

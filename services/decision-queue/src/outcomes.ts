@@ -19,6 +19,9 @@ import { Beliefs } from './beliefs.ts';
 import { Keeper } from './keeper.ts';
 import { isAuthor } from './reasoning.ts';
 import { Records } from './records.ts';
+import { contentKeyOf } from './rules/remarks.ts';
+
+const PREFIX = 'outcome-';
 
 type Recorded = Event<'outcome.recorded'>;
 
@@ -42,7 +45,12 @@ export class Outcomes implements OnModuleInit {
     snapshots: Snapshots,
   ) {
     this.streams = new Streams<Recorded | undefined>(
-      { version: 1, initial: () => undefined, evolve: (_, event) => event as Recorded },
+      {
+        version: 1,
+        initial: () => undefined,
+        evolve: (_, event) => event as Recorded,
+        contentKey: (stream) => contentKeyOf(stream.slice(PREFIX.length)),
+      },
       journal,
       snapshots,
     );
@@ -66,7 +74,7 @@ export class Outcomes implements OnModuleInit {
       );
     const by = attribute(caller);
     const facts = { id: newId('out'), about, ok, byPerson: caller.kind === 'member', ...matter };
-    const id = await this.streams.run(`outcome-${about}`, (turn) => {
+    const id = await this.streams.run(PREFIX + about, (turn) => {
       const last = turn.state;
       if (last?.actor === by.actor && last.facts.ok === ok && note === undefined) return last.facts.id;
       if (last?.facts.byPerson && !facts.byPerson)

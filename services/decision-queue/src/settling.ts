@@ -18,6 +18,7 @@ import { Graph } from './graph.ts';
 import { Keeper } from './keeper.ts';
 import { Queue } from './queue.ts';
 import { Records } from './records.ts';
+import { contentKeyOf } from './rules/remarks.ts';
 
 const MOST_WAITING = 100;
 
@@ -77,12 +78,17 @@ export class Settling implements OnModuleInit {
   ): Promise<void> {
     const { id, about, stream, revision } = item;
     const by = attribute(caller);
-    const first = await recordOnce(this.journal, `settled-${derivedFrom(24, id, stream, revision)}`, {
-      type: 'attention.settled',
-      by,
-      facts: { id, about, approved: approve, stream, revision },
-      content: reason === undefined ? undefined : { reason },
-    });
+    const first = await recordOnce(
+      this.journal,
+      `settled-${derivedFrom(24, id, stream, revision)}`,
+      {
+        type: 'attention.settled',
+        by,
+        facts: { id, about, approved: approve, stream, revision },
+        content: reason === undefined ? undefined : { reason },
+      },
+      contentKeyOf(about),
+    );
     if (!first) throw notWaiting(id);
   }
 

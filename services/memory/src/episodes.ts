@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Bus } from '@charter/bus';
-import { remembering, sessionStreamOf, type Event } from '@charter/contracts';
+import { remembering, sessionStreamOf, type Event, type Facts } from '@charter/contracts';
 import { decode, Journal, Snapshots, Streams, type Entry } from '@charter/event-log';
 import { Injectable } from '@nestjs/common';
 import { Directory } from './directory.ts';
@@ -13,19 +13,19 @@ const PAGE = 500;
 const MOST_EVENTS = 10_000;
 
 type End = Event<'session.ended' | 'session.timed-out'>;
-type Placement = { scope?: string };
+type Placement = Facts['episode.placed'];
 
-function episodeIdOf(
-  { workspace, facts: { session, agent } }: Event<'session.started'>,
-  scope: string,
-): string {
+/** For a session with no scope of its own. It names no agent, so it is no way to write to one without permission. */
+const FOR_PEOPLE = { scope: 'episodes', agent: '' };
+
+function episodeIdOf(workspace: string, { session, scope, agent }: Placement): string {
   return `${prefixOf(workspace, scope, agent)}_${session.slice(session.indexOf('_') + 1)}`;
 }
 
 /** Turns the record of a session that is over into an episode. Doing it again changes nothing. */
 @Injectable()
 export class Episodes {
-  private readonly placements: Streams<Placement>;
+  private readonly placements: Streams<Placement | null>;
 
   constructor(
     private readonly bus: Bus,
@@ -34,9 +34,13 @@ export class Episodes {
     private readonly shelves: Shelves,
     snapshots: Snapshots,
   ) {
-    const evolve = (state: Placement, event: Event): Placement =>
-      event.type === 'episode.placed' ? { scope: event.facts.scope } : state;
-    this.placements = new Streams({ version: 1, initial: () => ({}), evolve }, journal, snapshots);
+    const evolve = (state: Placement | null, event: Event): Placement | null =>
+      event.type === 'episode.placed' ? event.facts : state;
+    this.placements = new Streams(
+      { version: 1, initial: (): Placement | null => null, evolve },
+      journal,
+      snapshots,
+    );
   }
 
   async leave(end: End): Promise<void> {
@@ -44,19 +48,20 @@ export class Episodes {
     const line = await this.lineageOf(session);
     const { event: started, content } = line.at(-1)!;
     const { workspace, principal } = started;
+    if (!content) return;
     const home = await this.bus.call(remembering.home, {
       workspace,
       line: line.map(({ event }) => event.facts),
     });
-    if (home === null || !content) return;
 
     const by = { workspace, principal, actor: 'service:memory' };
-    const scope = await this.placements.run(`episode-${session}`, (turn) => {
-      if (!turn.state.scope) turn.record([{ type: 'episode.placed', by, facts: { session, scope: home } }]);
-      return turn.state.scope ?? home;
+    const place = home === null ? FOR_PEOPLE : { scope: home, agent: started.facts.agent };
+    const placed = await this.placements.run(`episode-${session}`, (turn) => {
+      if (!turn.state) turn.record([{ type: 'episode.placed', by, facts: { session, ...place } }]);
+      return turn.state!;
     });
-    const { agent } = started.facts;
-    const id = episodeIdOf(started, scope);
+    const { scope, agent } = placed;
+    const id = episodeIdOf(workspace, placed);
     const text = episodeOf(started, content.task, await this.recordBetween(started, end));
     const sealing = { id, bytes: await this.journal.keys.ensure(id) };
     await this.shelves.change(streamOf(id), (shelf, turn, pending) => {
@@ -71,10 +76,10 @@ export class Episodes {
   async leftUnder(root: string): Promise<string[]> {
     const ids: string[] = [];
     for (const { id: session, revision } of await this.directory.startsUnder(root)) {
-      const scope = await this.placements.read(`episode-${session}`, ({ state }) => state.scope);
-      if (scope === undefined) continue;
+      const placed = await this.placements.read(`episode-${session}`, ({ state }) => state);
+      if (!placed) continue;
       const { event } = await this.journal.entry<'session.started'>(sessionStreamOf(session), revision);
-      ids.push(episodeIdOf(event, scope));
+      ids.push(episodeIdOf(event.workspace, placed));
     }
     return ids;
   }

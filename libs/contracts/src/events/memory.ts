@@ -11,7 +11,7 @@ export interface MemoryFacts {
     at: number;
     confidence: number;
     session?: string;
-    /** For the episode that a session left: the only agent whose sessions may read it. */
+    /** For the episode that a session left: the only agent whose sessions may read it, or empty if none may. */
     agent?: string;
   };
   /** The same thing was remembered again. */
@@ -23,7 +23,7 @@ export interface MemoryFacts {
   /** In the stream `recalls-ROOT`. Names each memory the first time that a session is given it. */
   'memory.recalled': { session: string; memories: string[] };
   /** In the stream `episode-SESSION`, so that a session's episode goes to one scope, once. */
-  'episode.placed': { session: string; scope: string };
+  'episode.placed': { session: string; scope: string; agent: string };
 
   /** In the stream `intents-ROOT`. `offered` is the actions that `find` gave. */
   'intent.stated': { id: string; session: string; offered: string[] };

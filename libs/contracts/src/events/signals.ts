@@ -8,6 +8,8 @@ export interface SignalFacts {
     /** The source's own id for it. */
     delivery: string;
     subject: string;
+    /** When it happened, if the source said. */
+    occurredAt?: number;
     /** The registered schema that it fits. */
     version?: number;
     charter: number;

@@ -26,6 +26,8 @@ export interface WorkFacts {
     /** How far an agent may move it from that priority. */
     shift: number;
     concurrency?: number;
+    /** When its signal happened, if the source said. */
+    asOf?: number;
     /** How many items on this subject have each followed closely on the work before. */
     round: number;
   };

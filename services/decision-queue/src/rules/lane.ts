@@ -17,15 +17,18 @@ import {
 /** A signal this soon after work on its subject may be a reply to that work. */
 const ECHO_WINDOW = 5 * 60_000;
 const ATTEMPTS = 3;
+const UNFINISHED_SUGGESTIONS = { root: 100, workspace: 5_000 };
 
 export interface Item extends Pick<
   Facts['work.opened'],
-  'id' | 'trigger' | 'agent' | 'subject' | 'priority' | 'round'
+  'id' | 'trigger' | 'agent' | 'subject' | 'priority' | 'round' | 'asOf'
 > {
   state: 'open' | 'held' | 'taken';
   /** The priorities that an agent may give it. */
   bounds: [number, number];
   attempts: number;
+  /** The root of the session that suggested it. */
+  suggester?: string;
   session?: string;
   proposal?: { id: string; priority: number };
 }
@@ -73,9 +76,22 @@ export function evolveLane(lane: Lane, event: Event): Lane {
   lane.workspace = event.workspace;
   if (event.type === 'trigger.failed') lane.closed.set(event.facts.id, true);
   if (event.type === 'work.opened') {
-    const { id, trigger, agent, subject, priority, shift, round, concurrency = Infinity } = event.facts;
+    const { id, trigger, agent, subject, priority, shift, round, asOf, concurrency = Infinity } = event.facts;
     const bounds: Item['bounds'] = [Math.max(0, priority - shift), Math.min(100, priority + shift)];
-    lane.items.set(id, { id, trigger, agent, subject, priority, round, bounds, state: 'open', attempts: 0 });
+    const suggester = trigger === undefined ? rootOf(event.actor) : undefined;
+    lane.items.set(id, {
+      id,
+      trigger,
+      agent,
+      subject,
+      priority,
+      round,
+      asOf,
+      suggester,
+      bounds,
+      state: 'open',
+      attempts: 0,
+    });
     lane.concurrency = concurrency;
   }
   const item = 'id' in event.facts ? lane.items.get(event.facts.id) : undefined;
@@ -145,18 +161,33 @@ export interface Opening {
   at: number;
 }
 
+export function checkRoomToSuggest({ items }: Lane, id: string, session: string): void {
+  if (items.has(id)) return;
+  const { root, workspace } = UNFINISHED_SUGGESTIONS;
+  const own = [...items.values()].filter(({ suggester }) => suggester === rootOf(session));
+  if (own.length < root && items.size < workspace) return;
+  const many =
+    own.length < root
+      ? `${workspace} suggestions in this workspace`
+      : `${root} suggestions from this session`;
+  throw new Problem('too-many', `${many} are unfinished. A person can end one with \`charter outcome\`.`);
+}
+
+/** Deliveries can overtake one another, so where both signals say when they happened, that decides which is newer. */
 export function decideOpen(
   lane: Lane,
   { by, causes, facts, supersede, loopLimit = Infinity, at }: Opening,
 ): Draft[] {
-  const { id, subject } = facts;
+  const { id, trigger, subject, asOf = Infinity } = facts;
+  if (trigger === undefined) checkRoomToSuggest(lane, id, by.actor);
   const last = lane.rounds.get(subject);
   const round = last && at <= last.until ? last.round + 1 : 1;
-  const older = supersede ? [...lane.items.values()].filter((item) => item.subject === subject) : [];
-  const drafts: Draft[] = [
-    { type: 'work.opened', by, causes, facts: { ...facts, round } },
-    ...older.flatMap((item) => decideClose(item, 'superseded', by, id)),
-  ];
+  const rivals = supersede ? [...lane.items.values()].filter((item) => item.subject === subject) : [];
+  const opened: Draft = { type: 'work.opened', by, causes, facts: { ...facts, round } };
+  const newer = rivals.find((item) => (item.asOf ?? -Infinity) > asOf);
+  if (newer)
+    return [opened, { type: 'work.closed', by, causes: [newer.id], facts: { id, state: 'superseded' } }];
+  const drafts = [opened, ...rivals.flatMap((item) => decideClose(item, 'superseded', by, id))];
   if (round <= loopLimit) return drafts;
   const reason = `${loopLimit} rounds of work on it each brought a new signal, which looks like a loop`;
   return [...drafts, { type: 'work.held', by, facts: { id, reason } }];

@@ -11,6 +11,7 @@ export interface Delivery {
   /** Without the source's name. */
   type: string;
   subject?: string;
+  occurredAt?: number;
   data: unknown;
   attributes?: Record<string, unknown>;
   /** The version of its schema, where the sender says. */
@@ -51,6 +52,10 @@ function textAt(value: unknown, path: string): string | undefined {
   return (typeof found === 'string' && found !== '') || typeof found === 'number' ? String(found) : undefined;
 }
 
+function timeAt(value: unknown, path: string): number | undefined {
+  return Date.parse(textAt(value, path) ?? '') || undefined;
+}
+
 function required(value: unknown, path: string): string {
   const found = textAt(value, path);
   if (found === undefined) throw new Problem('invalid', `The delivery has no "${path}".`);
@@ -86,6 +91,7 @@ function fromGitHub(arrival: Arrival, self: readonly string[] = []): Delivery {
     id: required(arrival.headers, 'x-github-delivery'),
     type,
     subject: githubSubject(data),
+    occurredAt: timeAt(data, 'pull_request.updated_at') ?? timeAt(data, 'issue.updated_at'),
     data,
     echo: self.some((login) => login.toLowerCase() === sender)
       ? 'self'
@@ -108,6 +114,7 @@ function fromSlack(arrival: Arrival): Delivery[] | { challenge: string } {
       id: textAt(data, 'event_id') ?? hash('sha256', arrival.body),
       type: textAt(data, 'event.type') ?? required(data, 'type'),
       subject: channel && `slack.channel:${channel}`,
+      occurredAt: Number.isSafeInteger(data.event_time) ? Number(data.event_time) * 1000 : undefined,
       data,
       echo: byOurBot || same('api_app_id', 'event.app_id', 'event.message.app_id') ? 'self' : undefined,
     },
@@ -123,6 +130,7 @@ function fromCloudEvent({ data, ...attributes }: Record<string, unknown>, name: 
     id: JSON.stringify([required(attributes, 'source'), required(attributes, 'id')]),
     type: required(attributes, 'type'),
     subject: subject && `${name}:${subject}`,
+    occurredAt: timeAt(attributes, 'time'),
     data: data ?? {},
     attributes,
     version: textAt(attributes, 'dataversion'),

@@ -75,6 +75,7 @@ export function fileSignal(
       type,
       delivery: delivery.id.slice(0, LONGEST_ID),
       subject,
+      occurredAt: delivery.occurredAt,
       version,
       charter: applied.version,
       applied: applied.revision,

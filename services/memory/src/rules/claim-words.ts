@@ -18,6 +18,15 @@ export const ATTRIBUTE = new RegExp(
   `)}$`,
 );
 
+/** Things that are in one place at a time. A person, a bug or a manual can be `in` several things at once. */
+export const SITUATED = new RegExp(
+  `\\b${oneOf(`
+    office, headquarters, hq, warehouse, factory, shop, venue, desk, data ?cent(?:re|er), server, cluster, bucket
+    meeting, standup, conference, offsite, workshop, party
+  `)}(?: \\d+)?$`,
+  'i',
+);
+
 /** Those whose values are often adjectives. */
 export const GRADED = new RegExp(
   `\\b${oneOf('status, state, level, mode, priority, severity, stage, phase')}$`,
@@ -65,7 +74,7 @@ export const REMARK = new RegExp(
 /** Words that describe a thing, so that they are no rival to its name. */
 export const QUALITY = new RegExp(
   `(?:^|[ -])(?:[a-z]{2,}(?:[lpth]y|al|ic|ish|ian|ary|ese)|${oneOf(`
-    huge, tiny, high, low, open, major, minor, firm, tight, loose, heavy, light, hot, cold, live, idle, stale, fresh
+    huge, tiny, high, low, open, major, minor, firm, tight, loose, heavy, light, hot, warm, cold, live, idle, stale, fresh
     late, early, rare, common, only, compliant, based, night, French, German, Dutch, Greek, Swiss, English, British
   `)})$`,
 );

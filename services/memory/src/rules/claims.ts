@@ -10,8 +10,10 @@ import {
   QUALITY,
   RELATES,
   REMARK,
+  SITUATED,
   UNIT,
 } from './claim-words.ts';
+import { placeNamed } from './places.ts';
 
 /** That one thing has one value. Two claims on a topic conflict unless their values agree. */
 export interface Claim {
@@ -35,6 +37,10 @@ const QUALIFIER = pattern(String.raw`\s(?:for|in|on|at|when|if|unless|during|wit
 const QUANTITY = pattern(String.raw`(?<![\p{L}\d#])[$€£¥]?v?\d[\d.,:/-]*(?:\s?${UNIT}(?!\p{L}))?`);
 const MOMENT = pattern(String.raw`^(?:\d|${CALENDAR}\b)`);
 const AMOUNT = pattern(String.raw`^(?:[$€£¥v]?\d|(?:${CALENDAR}|${NUMBER})\b)`);
+const WEEKDAY = /^\p{L}+days?$/iu;
+const CLOCK = /^\d\d?(?::\d\d|\s?[ap]m\b)|^(?:noon|midnight)/i;
+const DURATION = /^(\d+(?:\.\d+)?) ?(second|minute|hour|day|week)s?$/;
+const SECONDS: Record<string, number> = { second: 1, minute: 60, hour: 3_600, day: 86_400, week: 604_800 };
 const SETTING = /^([\p{L}\d_.' -]+?)\s*(=|:\s)\s*(.+)$/u;
 const CHANGE = pattern(
   String.raw`^(.+?) (?:(?:has|have) (?:been )?|was |is )?(changed|moved|switched|set|updated)(?: from .+?)? to (.+)$`,
@@ -64,13 +70,22 @@ function isName(text: string): boolean {
   return /^(?:["'`#@/]|\p{Lu}|\S*(?:[\d@/_]|\.\w))/u.test(text);
 }
 
+/**
+ * A database is `PostgreSQL`, `40 GB` and `huge` at once, a deadline `Friday` and `5pm`, and a home `Lisbon` and
+ * `Portugal`. So each sort of value is a topic of its own.
+ */
+function sortOf(subject: string, value: string): string {
+  if (AMOUNT.test(value)) return WEEKDAY.test(value) ? 'weekday' : CLOCK.test(value) ? 'clock' : 'amount';
+  if (/^an? /.test(value) || (QUALITY.test(value) && !GRADED.test(subject))) return 'quality';
+  return 'name';
+}
+
 /** What narrows the value, as in `100 for free accounts`, is part of the topic. */
 function claim(subject: string, relation: string, qualified: string): Claim {
   const [qualifier = ''] = QUALIFIER.exec(qualified) ?? [];
   const value = qualified.slice(0, qualified.length - qualifier.length);
-  const describes = QUALITY.test(value) && !GRADED.test(subject);
-  // A database is `PostgreSQL`, `40 GB` and `huge` at once, so each sort of value is a topic of its own.
-  const sort = AMOUNT.test(value) ? 'amount' : describes ? 'quality' : 'name';
+  const isCountry = /\b(?:in|at)$/i.test(relation) && placeNamed(value) === 'country';
+  const sort = isCountry ? 'country' : sortOf(subject, value);
   const topic = [subjectOf(subject), spelt(relation), spelt(qualifier), sort].join('|');
   return { topic, value: value.toLowerCase() };
 }
@@ -85,7 +100,10 @@ function equated(subject: string, complement: string): Claim | undefined {
   const [, place, where = ''] = /^(at|in|on) (.+)$/i.exec(complement) ?? [];
   if (place) {
     if (MOMENT.test(where)) return claim(subject, `${place} time`, where);
-    return place !== 'on' && isName(where) ? claim(subject, 'in', where) : undefined;
+    const isPlace = SITUATED.test(subject) ? isName(where) : placeNamed(where.replace(QUALIFIER, ''));
+    // `Room 4` is no rival to `Berlin`.
+    const relation = /\d/.test(where) ? 'numbered in' : 'in';
+    return place !== 'on' && isPlace ? claim(subject, relation, where) : undefined;
   }
   if (
     /^(?:the|our) /i.test(complement) &&
@@ -101,6 +119,7 @@ function equated(subject: string, complement: string): Claim | undefined {
   const words = value.replace(QUALIFIER, '').split(' ');
   if (words.length > 5) return undefined;
   if (words.length === 1 && GRADED.test(subject)) return claim(subject, '', value);
+  if (words.length > 1 && /^\p{Ll}+ed$/u.test(words.at(-1)!)) return undefined;
   // A lone name as the subject, as in `Alice is French`, can be many things at once.
   const named = isName(value) && (attribute || /\s\p{Ll}|^(?:the|our) /u.test(subject));
   return named || (attribute && !words.some((word) => REMARK.test(word)))
@@ -151,6 +170,8 @@ export function claimsOf(text: string): Claim[] {
 }
 
 function partsOf(value: string): string[] {
+  const [, count, unit] = DURATION.exec(value) ?? [];
+  if (unit) return [String(Number(count) * SECONDS[unit]!), 'seconds'];
   return value.replace(/(?<=\d),(?=\d{3})/g, '').match(/\d+(?:[.:]\d+)*|[\p{L}\p{M}]+(?:\+\+|#)?/gu) ?? [];
 }
 

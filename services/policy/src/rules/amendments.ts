@@ -80,21 +80,38 @@ export function decideSubmission(
   };
 }
 
-/** Silence about a case is no pass, and neither is deleting it in the same change. */
+type Case = Charter['tests'][number];
+
+/** Whether a case asks the same as an earlier one, and at least as strictly. */
+function upholds(test: Case, earlier: Case): boolean {
+  const question = ({ file, cites, repeat, passRate, ...asked }: Case): unknown =>
+    JSON.parse(JSON.stringify(asked));
+  return (
+    test.name === earlier.name &&
+    isDeepStrictEqual(question(test), question(earlier)) &&
+    test.repeat >= earlier.repeat &&
+    test.passRate >= earlier.passRate &&
+    earlier.cites.every((id) => test.cites.includes(id))
+  );
+}
+
+/** Silence about a case is no pass, and neither is deleting or weakening it in the same change. */
 function accountFor(before: Charter, after: Charter, reported: readonly CaseResult[]): CaseResult[] {
   const notRun = ({ file, name }: { file: string; name: string }, detail: string): CaseResult => ({
     ...{ file, name, detail },
     ...{ result: 'not-run', passes: 0, runs: 0, cost: 0 },
   });
   const results = new Map(reported.map((one) => [`${one.file}\n${one.name}`, one]));
-  const kept = new Set(after.tests.map(({ name }) => name));
+  const kept = Map.groupBy(after.tests, ({ name }) => name);
   return [
     ...after.tests.map(
       (test) => results.get(`${test.file}\n${test.name}`) ?? notRun(test, 'No result came.'),
     ),
     ...before.tests
-      .filter(({ name }) => !kept.has(name))
-      .map((test) => notRun(test, 'The amendment removes it.')),
+      .filter((earlier) => !kept.get(earlier.name)?.some((test) => upholds(test, earlier)))
+      .map((test) =>
+        notRun(test, `The amendment ${kept.has(test.name) ? 'alters or weakens' : 'removes'} it.`),
+      ),
   ];
 }
 
