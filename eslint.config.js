@@ -28,6 +28,11 @@ export default defineConfig(
     },
   },
   {
+    // The simulation puts services together from their parts, which no other project may see.
+    files: ['test/faults/**'],
+    rules: { '@nx/enforce-module-boundaries': 'off' },
+  },
+  {
     files: source,
     ignores: ['**/*.test.ts'],
     languageOptions: { parserOptions: { projectService: true } },
