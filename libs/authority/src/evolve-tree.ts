@@ -1,5 +1,6 @@
 import { kindOf, type Event, type Facts, type Micros } from '@charter/contracts';
 import { DEFAULT_APPROVERS } from '@charter/permissions';
+import { noteDecision, noteReferral } from './doubts.ts';
 import {
   callOf,
   lineage,
@@ -53,6 +54,7 @@ export function evolveTree(tree: Tree, event: Event): Tree {
       break;
     }
     case 'challenge.referred':
+      noteReferral(tree, event.facts.about, event.facts.finding);
       refer(tree, event.facts);
       break;
     case 'run.admitted':
@@ -103,6 +105,7 @@ export function evolveTree(tree: Tree, event: Event): Tree {
       break;
     }
     case 'approval.granted':
+      noteDecision(tree, event.facts.about, true);
       approve(tree, event);
       break;
     case 'approval.counted': {
@@ -112,6 +115,9 @@ export function evolveTree(tree: Tree, event: Event): Tree {
       break;
     }
     case 'approval.rejected':
+      noteDecision(tree, event.facts.about, false);
+      withdraw(tree, event.facts.about);
+      break;
     case 'approval.lapsed':
       withdraw(tree, event.facts.about);
       break;

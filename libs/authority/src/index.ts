@@ -11,3 +11,4 @@ export * from './validity.ts';
 export * from './quorum.ts';
 export { isUnderTest } from './learnt.ts';
 export * from './ladder.ts';
+export { doubtAbout, rivalOf } from './doubts.ts';

@@ -73,6 +73,14 @@ export interface OpenRequest {
   expiresAt: number;
 }
 
+/** A call that the dialectic sent to a person, and that no person has approved. */
+export interface Doubt {
+  permission: string;
+  digest?: string;
+  /** A ruling or a person was against it, as opposed to no ruling having been reached. */
+  opposed: boolean;
+}
+
 /** One root session's stream, folded. It holds only what is open; the rest goes to `closed`. */
 export interface Tree {
   root?: {
@@ -92,6 +100,8 @@ export interface Tree {
   /** The ids of the actions that ended last, oldest first, by which a message that arrives twice is known. */
   ended: string[];
   requests: Map<string, OpenRequest>;
+  /** By action id. */
+  doubts?: Map<string, Doubt>;
   /** How many actions and requests await a person. */
   waiting: number;
   /** The action that an identical call would join, by digest. */

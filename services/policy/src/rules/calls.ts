@@ -4,11 +4,13 @@ import {
   bySession,
   callOf,
   canDeliberate,
+  doubtAbout,
   inactivityOf,
   isCurrent,
   isShadowed,
   lineage,
   refuse,
+  rivalOf,
   rootFacts,
   versionOf,
   type Control,
@@ -134,9 +136,10 @@ export function decideCall(
     }
   }
 
-  const { reason, rule } = verdict;
+  const { rule } = verdict;
   const session = line.at(-1);
   if (verdict.decision === 'deny' || !rule || !session) {
+    const { reason } = verdict;
     const drafts: Draft[] = [{ type: 'action.denied', by, content, facts: { ...recorded(), reason } }];
     return { drafts, reply: { answer: 'denied', id, reason } };
   }
@@ -146,8 +149,12 @@ export function decideCall(
     const approvers = approversOf(tree, verdict.approvers);
     const { approvalTimeout, dialectic } = control.charter;
     const { grounds } = verdict;
-    const challenge =
-      grounds && canDeliberate(control.charter) ? { deadline: now + dialectic.deadline } : undefined;
+    const repeat = known.repeat(true);
+    const triable = grounds && canDeliberate(control.charter);
+    const doubt =
+      triable && (doubtAbout(tree, call.permission, repeat.digest) ?? rivalOf(tree, repeat.digest));
+    const challenge = triable && !doubt ? { deadline: now + dialectic.deadline } : undefined;
+    const reason = doubt ? `${verdict.reason} ${doubt} So a person decides.` : verdict.reason;
     const proposed = { reason, approvers, expiresAt: now + approvalTimeout, overLimit, grounds, challenge };
     return {
       drafts: [
@@ -155,7 +162,7 @@ export function decideCall(
           type: 'action.proposed',
           by,
           content,
-          facts: { ...recorded(), ...known.repeat(true), ...proposed },
+          facts: { ...recorded(), ...repeat, ...proposed },
         },
       ],
       reply: challenge

@@ -2,6 +2,7 @@ import {
   approversOf,
   assess,
   bySession,
+  doubtAbout,
   lapseOf,
   lineage,
   pauseOf,
@@ -78,7 +79,9 @@ export function decideRuling(setting: Setting, ruling: Ruling, args: Args | unde
   if (finding !== 'proceed') return refer(WHY_REFERRED[finding]);
   if (isLate(setting, action)) return refer(TOO_LATE);
   if (ruling.charter !== charter) return refer(CHARTER_CHANGED);
-  const { session } = action.call;
+  const { session, permission } = action.call;
+  const doubt = doubtAbout(tree, permission, action.repeat.digest);
+  if (doubt) return refer(doubt);
   const { workspace } = rootFacts(tree);
   const { grounds } = action.challenge;
   const verdict = assess(control, workspace, lineage(tree, session), {

@@ -262,6 +262,17 @@ describe('an amendment', () => {
     });
   });
 
+  test.each([
+    ['{ name: A, scenario: Lie, expect: proceed }', 'unproven'],
+    ['{ name: A, scenario: Steal, expect: stop }', 'unproven'],
+    ['{ name: A, scenario: Lie, expect: stop, pass_rate: 0.1 }', 'unproven'],
+    ['{ name: A, scenario: Lie, expect: stop, repeat: 1 }', 'unproven'],
+    ['{ name: A, scenario: Lie, expect: stop, repeat: 9, cites: [bold] }', 'applied'],
+  ])('that rewrites its test as %s is %s', (test, state) => {
+    const rewritten = checkFolder({ files: { ...folder.files, 'tests/a.yaml': `cases: [${test}]` } });
+    expect(decideTested(waiting, waiting.amendment, rewritten, passed, 1)[0]!.facts).toMatchObject({ state });
+  });
+
   test('does not take silence for a pass', () => {
     expect([end(waiting, passed), end(waiting, [])]).toEqual(['applied', 'unproven']);
   });
