@@ -3,6 +3,7 @@ import { momentOf, verbs, type OutputOf, type RequestOf } from '@charter/contrac
 import { ReadModels } from '@charter/read-models';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Keeper } from './keeper.ts';
+import { DAY } from './rules/days.ts';
 import { iso } from './rules/paging.ts';
 import { countGrounds, countRoutes } from './rules/triage.ts';
 
@@ -32,22 +33,13 @@ export class Triage implements OnModuleInit {
     await this.keeper.current();
     const since = momentOf(input.since, Date.now());
     const where = { workspace: caller.workspace, at: { gte: since } };
-    const { action, challenge, turnout } = this.models.prisma;
-    const [states, challenges, turnouts, missed] = await Promise.all([
-      action.groupBy({
-        by: ['state'],
-        where: { ...where, shadow: null },
-        _count: { _all: true, approval: true },
-      }),
+    const { challenge, turnout } = this.models.prisma;
+    const [totals, challenges, turnouts, missed] = await Promise.all([
+      this.totals(caller.workspace, since),
       challenge.groupBy({ by: ['grounds', 'route', 'approved', 'ok'], where, _count: true }),
       turnout.groupBy({ by: ['route', 'ok'], where, _count: true }),
       this.misses(where),
     ]);
-    const totals = { asked: 0, unasked: 0, denied: 0 };
-    for (const { state, _count } of states) {
-      totals.asked += _count.approval;
-      totals[state === 'denied' ? 'denied' : 'unasked'] += _count._all - _count.approval;
-    }
     const routes = Object.entries(countRoutes(totals, challenges)).map(([route, actions]) => {
       const having = (ok: boolean): number =>
         turnouts.find((one) => one.route === route && one.ok === ok)?._count ?? 0;
@@ -59,6 +51,30 @@ export class Triage implements OnModuleInit {
       };
     });
     return { since: iso(since), routes, grounds: countGrounds(challenges), missed };
+  }
+
+  /** Whole days come from their totals, so only the actions of the first, partial day are counted one by one. */
+  private async totals(workspace: string, since: number): Promise<Parameters<typeof countRoutes>[0]> {
+    const { action, day } = this.models.prisma;
+    const firstWhole = Math.ceil(since / DAY);
+    const [{ _sum: days }, states] = await Promise.all([
+      day.aggregate({
+        where: { workspace, day: { gte: firstWhole } },
+        _sum: { actions: true, asked: true, denied: true },
+      }),
+      action.groupBy({
+        by: ['state'],
+        where: { workspace, at: { gte: since, lt: firstWhole * DAY }, shadow: null },
+        _count: { _all: true, approval: true },
+      }),
+    ]);
+    const [asked, denied] = [days.asked ?? 0, days.denied ?? 0];
+    const totals = { asked, denied, unasked: (days.actions ?? 0) - asked - denied };
+    for (const { state, _count } of states) {
+      totals.asked += _count.approval;
+      totals[state === 'denied' ? 'denied' : 'unasked'] += _count._all - _count.approval;
+    }
+    return totals;
   }
 
   /** A session or work item that failed is a miss if none of its actions reached a person. */

@@ -13,14 +13,19 @@ export const NOTHING = {
   spent: 0,
 };
 export type Sums = typeof NOTHING;
+type Added = Partial<Sums & { actions: number }>;
 
 export function countOnDay(
   changes: Changes,
   { workspace, agent, at }: { workspace: string; agent: string; at: number },
-  counts: Partial<Sums>,
+  counts: Added,
 ): void {
   const day = Math.floor(at / DAY);
-  changes.add('Day', { id: `${day} ${workspace} ${agent}`, workspace, agent, day, ...NOTHING }, counts);
+  changes.add(
+    'Day',
+    { id: `${day} ${workspace} ${agent}`, workspace, agent, day, actions: 0, ...NOTHING },
+    counts,
+  );
 }
 
 /** Whatever becomes of an action counts on the day when it was asked for. */
@@ -33,21 +38,29 @@ async function countLater(
   if (action) countOnDay(changes, action, counts(action));
 }
 
+/** A void call is decided, and so counted, again. One that had waited only loses its claim. */
+async function uncount(changes: Changes, id: string): Promise<void> {
+  const action = await changes.get('Action', id);
+  if (!action || action.approval) return;
+  countOnDay(changes, action, { alone: -1, actions: (await changes.get('Challenge', id)) ? 0 : -1 });
+}
+
 export function projectDays(event: Event, changes: Changes): void | Promise<void> {
   const { workspace, at } = event;
   switch (event.type) {
     case 'action.authorised': {
       const { id, agent, approval, ruling } = event.facts;
-      if (!approval) return countOnDay(changes, { workspace, agent, at }, { alone: 1 });
+      if (!approval) return countOnDay(changes, { workspace, agent, at }, { actions: 1, alone: 1 });
       return ruling && countLater(changes, id, () => ({ alone: 1 }));
     }
     case 'action.voided':
-      return countLater(changes, event.facts.id, ({ approval }) => ({ alone: approval ? 0 : -1 }));
+      return uncount(changes, event.facts.id);
     case 'action.denied':
-      return countOnDay(changes, { workspace, agent: event.facts.agent, at }, { denied: 1 });
-    case 'action.proposed':
-      if (event.facts.challenge) return;
-      return countOnDay(changes, { workspace, agent: event.facts.agent, at }, { asked: 1 });
+      return countOnDay(changes, { workspace, agent: event.facts.agent, at }, { actions: 1, denied: 1 });
+    case 'action.proposed': {
+      const { agent, challenge } = event.facts;
+      return countOnDay(changes, { workspace, agent, at }, { actions: 1, asked: challenge ? 0 : 1 });
+    }
     case 'challenge.referred':
       return countLater(changes, event.facts.about, () => ({ asked: 1 }));
     case 'action.finished':

@@ -117,6 +117,7 @@ CREATE TABLE "Day" (
     "workspace" TEXT COLLATE "C" NOT NULL,
     "agent" TEXT COLLATE "C" NOT NULL,
     "day" BIGINT NOT NULL,
+    "actions" BIGINT NOT NULL,
     "alone" BIGINT NOT NULL,
     "asked" BIGINT NOT NULL,
     "denied" BIGINT NOT NULL,

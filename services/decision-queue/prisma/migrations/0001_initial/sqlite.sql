@@ -103,6 +103,7 @@ CREATE TABLE "Day" (
     "workspace" TEXT NOT NULL,
     "agent" TEXT NOT NULL,
     "day" INTEGER NOT NULL,
+    "actions" INTEGER NOT NULL,
     "alone" INTEGER NOT NULL,
     "asked" INTEGER NOT NULL,
     "denied" INTEGER NOT NULL,
