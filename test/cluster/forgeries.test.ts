@@ -290,6 +290,48 @@ describe('guarantee 11: a correctly hashed and signed log fails if an action ran
       /shadow/,
       ({ find }) => (find('action.denied').event.type = 'action.shadowed'),
     ],
+    ...[
+      ['an agent', (event) => (event.actor = ids.clerk)],
+      ['a manager', (event) => (event.actor = event.principal = 'member:alice')],
+    ].map(([who, sign]) => [
+      `${who} rewrote the charter`,
+      undefined,
+      /no right to change the charter/,
+      ({ log, find }) => {
+        const copy = structuredClone(find('charter.applied'));
+        sign(Object.assign(copy.event, { principal: 'member:louis' }));
+        log.push(copy);
+      },
+    ]),
+    [
+      'an agent accepted its own promotion',
+      undefined,
+      /no right to accept/,
+      ({ log, find }) => {
+        const { event } = find('pause.set');
+        const change = { edits: [{ op: 'promote' }] };
+        const made = { id: 'prp_1', kind: 'charter', approvers: [['tier:executive']], change };
+        const accepted = { id: 'prp_1', state: 'accepted' };
+        log.push(
+          { event: { ...event, sealed: undefined, type: 'proposal.made', facts: made } },
+          {
+            event: {
+              ...event,
+              sealed: undefined,
+              type: 'proposal.settled',
+              actor: ids.clerk,
+              facts: accepted,
+            },
+          },
+        );
+      },
+    ],
+    [
+      'a heuristic was suspended unasked',
+      undefined,
+      /Nobody had accepted/,
+      ({ find }) => (find('pause.set').event.type = 'experiment.started'),
+    ],
     [
       'an event is of an unknown version',
       undefined,

@@ -8,6 +8,7 @@ import { startCluster } from '../../infra/local/cluster.mjs';
 import { startCharter } from '../../infra/local/charter.mjs';
 import { startEsdbServer } from '../../libs/event-log/testing/esdb-server.ts';
 import { Client, eventually, startSystem, startUpstream, succeeded } from '../support/system.ts';
+import { verifySystem } from '../support/verify.ts';
 import { CRM_SECRET, crmCharter } from './crm.ts';
 
 const cleanUp = new AsyncDisposableStack();
@@ -95,13 +96,15 @@ test("recover replaces the owner's lost token while the system runs", async () =
 }, 60_000);
 
 describe('a backup', () => {
-  let done, open;
+  let done, open, before, after;
   beforeAll(async () => {
     done = await approve('backed-up');
     open = (await clerk.do('crm:refund', { order: 'open' })).body;
+    before = (await verifySystem(system)).signed;
     await run(['backup', path('backup'), '--data', system.data]);
     succeeded(await owner.post(`/v1/queue/${open.approval}/approve`));
     await eventually(() => sent('open').length === 1);
+    after = (await verifySystem(system)).signed;
   }, 60_000);
 
   async function expectRestored(url, token) {
@@ -118,6 +121,12 @@ describe('a backup', () => {
     succeeded(await (await restored.spawn('clerk')).do('crm:note', { order: 'resumed' }));
     expect(sent('resumed').at(-1).headers.authorization).toBe(`Bearer ${CRM_SECRET}`);
     expect([sent('open').length, sent('backed-up').length]).toEqual([1, 1]);
+
+    const audited = { owner: token.trim(), as: () => restored };
+    expect((await verifySystem(audited, { earlier: before })).approved).toBeGreaterThan(0);
+    await expect(verifySystem(audited, { earlier: after })).rejects.toThrow(
+      /History was (rewritten|shortened)/,
+    );
   }
 
   test('is private, overwrites nothing, and is refused when damaged', async () => {
@@ -171,6 +180,7 @@ describe('a backup', () => {
     const client = new Client(next.urls[0], token.trim());
     await eventually(async () => expect(await stateOf(client, id)).toBe('unknown'));
     expect(sent('cut')).toHaveLength(1);
+    await verifySystem({ owner: token.trim(), as: () => client });
     await next.stop('kill');
   }, 180_000);
 });

@@ -122,6 +122,28 @@ describe('guarantee 11: provable offline', () => {
   });
 });
 
+const plan = async (more = {}) =>
+  succeeded(
+    await it.louis.post('/v1/plans', { files: (await it.louis.get('/v1/charter')).body.files, ...more }),
+  );
+
+test('a plan over several pages shows its progress, to its caller alone', async () => {
+  const progress = (who) => who.get('/v1/progress/mine');
+  const gauge = await eventually(async () => {
+    let seen, over;
+    const planning = plan({ watch: 'mine' }).finally(() => (over = true));
+    while (!over && !seen) {
+      const [own, other] = await Promise.all([progress(it.louis), progress(it.alice)]);
+      expect(other.status).toBe(404);
+      if (own.body.actions > 0) seen = own.body;
+    }
+    await planning;
+    return seen ?? false;
+  });
+  expect(gauge.done / gauge.total).toBeGreaterThan(0);
+  expect((await progress(it.louis)).status).toBe(404);
+});
+
 describe('a receipt', () => {
   test('proves one action and its chain of authority, and shows no other', async () => {
     const clerk = await it.system.spawn('clerk', { task: 'A private task' });
@@ -192,6 +214,7 @@ describe('erasure', () => {
       return texts.filter((text) => text.includes('Lovelace')).length;
     };
     expect(await showing()).toBe(5);
+    const planned = await plan();
 
     expect((await erase(clerk.id)).body.detail).toMatch(/still live/);
     await end(clerk);
@@ -207,6 +230,7 @@ describe('erasure', () => {
     expect(await showing()).toBe(0);
     const after = await verifySystem(it.system, { earlier: before.signed });
     expect(after.notDerived.actions).toEqual([id]);
+    expect(await plan()).toMatchObject({ actions: planned.actions - 1, unknown: 1, total: planned.total });
     expect(after.erased).toBeGreaterThanOrEqual(3);
     expect(verifyReceipt(await receiptOf(id), { keys })).toMatchObject({ ok: true, state: 'done' });
   });

@@ -22,6 +22,7 @@ import {
   objectionTo,
   type Derivation,
 } from './authority.ts';
+import { checkChange } from './changes.ts';
 import { isGranting, openGrant, type Granting } from './evidence.ts';
 import { Ledger } from './ledger.ts';
 
@@ -61,6 +62,7 @@ export class Examiner {
   private readonly counted = new Ledger<[amount: number, total: number]>();
   /** The action that each idempotency key is bound to. */
   private readonly bound = new Ledger<string>();
+  private lastChange: Event | undefined;
 
   /** An event before a period is not `judged`: it only sets the scene. */
   take(event: Event, content: Content, judged: boolean): void {
@@ -68,6 +70,8 @@ export class Examiner {
     const isControl = event.stream === CONTROL_STREAM;
     const tree = replay.treeOf(event.stream);
     if (judged) this.judge(event, content, tree);
+    if (judged && isControl) checkChange(replay.control, event, this.lastChange);
+    if (isControl) this.lastChange = event;
     if (event.type === 'limit.used') this.count(event);
     if (event.type === 'key.introduced' && isControl) {
       const key = createPublicKey(event.facts.publicKey);
@@ -108,6 +112,8 @@ export class Examiner {
           tree && !tree.actions.has(event.facts.id),
           'Its session was over, or it was already open.',
         );
+      case 'tokens.charged':
+        return insist(event.facts.cost >= 0, 'It takes something off what a session has spent.');
       case 'action.shadowed':
         this.found.shadowed++;
         return checkShadowed(this.standpoint(event, tree), event);
