@@ -43,6 +43,7 @@ integrations:
       note: { request: "POST /notes", permission: "note:all" }
       refund: { request: "POST /orders/{order}/refunds", permission: "refund:orders/{order}" }
 agents:
+  critic: { skills: [audit] }
   cashier:
     permissions:
       - { allow: "crm:refund:orders/*", mode: auto, unless: "it is odd", limit: { sum: args.amount, max: 200, per: 24h } }
@@ -63,6 +64,7 @@ agents:
 `,
     'domains/sales/VALUES.md': '1. **Speed.** Close this week.\n',
     'domains/security/VALUES.md': '1. **Doubt.** Trust nothing unchecked.\n',
+    'skills/audit/SKILL.md': '---\nname: audit\ndescription: Audit a payment\n---\nFollow the money.\n',
     'tests/refunds.yaml': tests,
   };
 }

@@ -36,6 +36,11 @@ describe('refund under 500 unless it looks like a bribe', () => {
     expect(model.asked.map(({ body }) => body.temperature)).toEqual([0.4, 0.8, 0]);
     expect(model.asked[1].system).toContain('axiom:critic.');
     expect(model.asked[1].system).not.toContain('axiom:planner.');
+    expect(model.asked.map(({ system }) => system.includes('Follow the money.'))).toEqual([
+      false,
+      true,
+      false,
+    ]);
     expect((await clerk.get('/v1/status')).body.budget.spent).toBe(0.00036);
     expect((await graph(id)).edges).toContainEqual(
       expect.objectContaining({ type: 'cites', to: 'value:serve' }),

@@ -60,7 +60,8 @@ function standingFor(brief: Brief, { speaker, role, party = '' }: Step): string 
   if (side === 'domain') briefing.domains = [name];
   if (side === 'agent')
     Object.assign(briefing, { agent: name, domains: domainsOf(charter, workspace, name) });
-  return assemblePrompt(constitution, briefing).system;
+  const { skills } = own(own(charter.workspaces, workspace)?.agents ?? {}, briefing.agent ?? role) ?? {};
+  return assemblePrompt(constitution, { ...briefing, skills }).system;
 }
 
 function subjectOf({ kind, grounds, parties }: Brief, { party }: Step): string {
