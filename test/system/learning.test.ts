@@ -5,7 +5,17 @@ import { applyPatch } from 'diff';
 import { succeeded } from '../support/system.ts';
 import { NOTES, times, useSchool } from './school.ts';
 
-const it = useSchool(['loop', 'review', 'search', 'faults', 'refusals', 'counts', 'imports', 'git']);
+const it = useSchool([
+  'loop',
+  'review',
+  'search',
+  'faults',
+  'refusals',
+  'counts',
+  'veteran',
+  'imports',
+  'git',
+]);
 const DUE = { expect: 'No complaints', review: '14d' };
 const ASK = 'When it looks odd, always ask, because it may be fraud.';
 const MCP = { accept: 'application/json, text/event-stream', 'mcp-protocol-version': '2025-11-25' };
@@ -269,6 +279,20 @@ describe('back-tests', () => {
     expect(await backtest(LARGE)).toMatchObject(counts);
     expect((await alice.post('/v1/backtests', { match: 'amount > 1' })).status).toBe(400);
     expect((await parent.post('/v1/backtests', { match: LARGE })).status).toBe(403);
+  });
+
+  test('actions far apart in a long session are each found', async () => {
+    const { louis, judge, backtest } = it.in('veteran');
+    const clerk = await louis.spawn('clerk');
+    const refund = async (amount) => (await clerk.do('crm:refund', { amount })).body.id;
+    const ids = [await refund(600), await refund(5)];
+    await times(40, () => refund(700));
+    ids.push(await refund(800), await refund(900));
+    await Promise.all(ids.map((id, at) => judge(id, at % 2 === 1)));
+    expect(await backtest(LARGE)).toMatchObject({
+      failures: { total: 2, flagged: 2 },
+      successes: { total: 2, flagged: 1 },
+    });
   });
 
   test('imported runs are history and nothing more', async () => {

@@ -300,6 +300,22 @@ describe('closed loops', () => {
     expect([...said, await say(session, true)]).toEqual([404, 403, 200, 200, 409]);
   });
 
+  test('a session cannot replace a failure that another reported', async () => {
+    const parent = await it.owner.spawn('operator');
+    const child = await parent.spawn('operator');
+    const say = async (client, ok) => (await client.post('/v1/outcomes', { about: child.id, ok })).status;
+    const said = [await say(parent, false), await say(child, true), await say(child, false)];
+    expect([...said, await say(parent, true)]).toEqual([200, 409, 409, 200]);
+  });
+
+  test('an artifact and the action that produced it lead to each other', async () => {
+    const { id } = succeeded(await restart(await it.owner.spawn('operator')));
+    const artifact = await it.record('artifact', 'https://example.com/report.pdf', { actions: [id] });
+    const edges = async (about) => (await it.owner.get(`/v1/why/${about}`)).body.edges;
+    expect(await edges(id)).toContainEqual({ from: id, type: 'produced', to: artifact });
+    expect(await edges(artifact)).toContainEqual({ from: artifact, type: 'caused-by', to: id });
+  });
+
   test('a record that cites an id that does not exist is refused by that id', async () => {
     const { status, body } = await it.owner.post('/v1/records', {
       kind: 'fact',

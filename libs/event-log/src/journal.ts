@@ -4,7 +4,7 @@ import { configure } from 'safe-stable-stringify';
 import { openContent, type ContentKeys } from './content.ts';
 import { decode } from './envelope.ts';
 import { Lookout } from './lookout.ts';
-import type { EventStore, Page, Position } from './store.ts';
+import type { EventStore, Page, Position, StoredRecord } from './store.ts';
 
 export interface Entry<Type extends EventType = EventType> {
   event: Event<Type>;
@@ -42,7 +42,10 @@ export class Journal {
 
   /** One page of a stream, with its content. */
   async entries(stream: string, from: number, limit: number): Promise<Entry[]> {
-    const records = await this.store.read(stream, from, limit);
+    return this.open(await this.store.read(stream, from, limit));
+  }
+
+  async open(records: readonly StoredRecord[]): Promise<Entry[]> {
     const events = records.map(decode);
     const ids = [...new Set(events.flatMap(({ sealed }) => sealed?.key ?? []))];
     const keys = new Map((await this.keys.findAll(ids)).map((key, at) => [ids[at], key]));

@@ -26,7 +26,7 @@ const PREFIX = 'outcome-';
 type Recorded = Event<'outcome.recorded'>;
 
 /** What an outcome is about, and whether the caller had a hand in it. */
-interface Matter extends Pick<Facts['outcome.recorded'], 'session' | 'agent' | 'work'> {
+interface Matter extends Pick<Facts['outcome.recorded'], 'session' | 'agent' | 'work' | 'revision'> {
   own: boolean;
 }
 
@@ -82,6 +82,11 @@ export class Outcomes implements OnModuleInit {
           'conflict',
           `A person has said how ${about} turned out, and only a person can correct that.`,
         );
+      if (caller.kind === 'session' && last?.facts.ok === false && last.actor !== by.actor)
+        throw new Problem(
+          'conflict',
+          `${last.actor} has reported that ${about} failed, and another session cannot replace that.`,
+        );
       const content = note === undefined ? undefined : { note };
       turn.record([{ type: 'outcome.recorded', by, causes: [about], facts, content }]);
       return facts.id;
@@ -97,8 +102,13 @@ export class Outcomes implements OnModuleInit {
       case 'ses':
         return this.doneBy(caller, (await records.visible(caller, id, await models.get('Session', id))).id);
       case 'act': {
-        const { state, session } = await records.visible(caller, id, await models.get('Action', id));
-        if (state !== 'pending' && state !== 'running') return this.doneBy(caller, session);
+        const { state, session, revision } = await records.visible(
+          caller,
+          id,
+          await models.get('Action', id),
+        );
+        if (state !== 'pending' && state !== 'running')
+          return { ...(await this.doneBy(caller, session)), revision };
         throw new Problem('conflict', `${id} is still ${state}. \`charter wait ${id}\` waits for it to end.`);
       }
       case 'wrk': {

@@ -5,10 +5,10 @@ import { ReadModels, type Row } from '@charter/read-models';
 import { Injectable } from '@nestjs/common';
 import { prefixOf, type Basis } from './rules/rows.ts';
 import type { Breathe, Deed, Run, Unit } from './rules/runs.ts';
-import { SessionReader, type Visitor } from './rules/session-reader.ts';
+import { SessionReader, type Visitor, type Wanted } from './rules/session-reader.ts';
 import { Tables } from './tables.ts';
 
-export type Subject = Pick<Row<'Judged'>, 'about' | 'stream' | 'session'>;
+export type Subject = Pick<Row<'Judged'>, 'about' | 'stream' | 'session' | 'revision'>;
 
 /** Whose history, and the charter that says what domain each agent is in. */
 export interface Setting {
@@ -18,7 +18,7 @@ export interface Setting {
 }
 
 const ROWS = 500;
-const EVENTS = 50;
+const RUNS_AT_ONCE = 50;
 /** A search looks this far back, so that it costs the same however long the log is. */
 const RECENT = { runs: 2_000, deeds: 20_000, deedsOfRun: 200 };
 
@@ -70,7 +70,7 @@ export class History {
     });
     const runs: Run[] = [];
     for (let deeds = 0; rows.length > 0 && deeds < RECENT.deeds;) {
-      const page = rows.splice(0, EVENTS);
+      const page = rows.splice(0, RUNS_AT_ONCE);
       for (const [row, run] of await this.load(setting, page)) {
         runs.push({ ...unitOf(row), ...run });
         deeds += run.deeds.length;
@@ -101,9 +101,11 @@ export class History {
   async visit<S extends Subject>(setting: Setting, subjects: S[], visitor: Visitor<S>): Promise<void> {
     for (const [stream, some] of Map.groupBy(subjects, (subject) => subject.stream)) {
       if (stream.startsWith('session-')) {
-        const wanted = some.map(
-          (one) => [kindOf(one.about) === 'act' ? one.about : (one.session ?? one.about), one] as [string, S],
-        );
+        const wanted = some.map((subject): Wanted<S> => ({
+          id: kindOf(subject.about) === 'act' ? subject.about : (subject.session ?? subject.about),
+          revision: subject.revision ?? undefined,
+          subject,
+        }));
         await this.visitSessions(setting, stream, wanted, visitor);
       } else await this.visitRecord(setting, some[0]!, visitor);
       await setting.breathe();
@@ -122,7 +124,7 @@ export class History {
         await this.visitSessions(
           setting,
           stream,
-          ids.map((id) => [id, subject]),
+          ids.map((id) => ({ id, subject })),
           visitor,
         );
     } else if (event?.type === 'run.imported') {
@@ -139,17 +141,18 @@ export class History {
   private async visitSessions<S>(
     setting: Setting,
     stream: string,
-    wanted: [string, S][],
+    wanted: Wanted<S>[],
     visitor: Visitor<S>,
   ): Promise<void> {
     const reader = new SessionReader(wanted, visitor, (event) => placed(setting, event));
-    for (let from = 0; !reader.done;) {
-      const entries = await this.journal.entries(stream, from, EVENTS);
-      const first = entries[0]?.event;
-      if (first?.workspace !== setting.workspace && first?.revision === 0) return;
-      if (!first) break;
+    for (let next = 0; !reader.done;) {
+      const { from, limit } = reader.pageAfter(next);
+      const records = await this.journal.store.read(stream, from, limit);
+      if (records.length === 0) break;
+      const entries = await this.journal.open(records.filter(({ type }) => reader.reads(type)));
+      if (next === 0 && entries[0]?.event.workspace !== setting.workspace) return;
       for (const entry of entries) reader.read(entry);
-      from += entries.length;
+      next = from + records.length;
       await setting.breathe();
     }
     reader.end();

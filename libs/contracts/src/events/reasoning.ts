@@ -8,6 +8,7 @@ export const REASONING_KINDS = {
   recommendation: 'rec',
   classification: 'cls',
   decision: 'dec',
+  artifact: 'art',
 } as const;
 export type ReasoningKind = keyof typeof REASONING_KINDS;
 
@@ -37,7 +38,7 @@ export interface ReasoningFacts {
     agent?: string;
     assumes?: string[];
     contradicts?: string[];
-    /** The actions that carry it out. */
+    /** The actions that carry it out, or that produced an artifact. */
     actions?: string[];
     supersedes?: string;
     tests?: BeliefTest[];

@@ -59,6 +59,8 @@ export interface WorkFacts {
     session?: string;
     agent?: string;
     work?: string;
+    /** For an action: of the event that decided it, in its session's stream. */
+    revision?: number;
   };
 }
 

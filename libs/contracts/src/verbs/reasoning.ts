@@ -46,7 +46,7 @@ export const record = verb({
     basedOn: citations.describe('A record that it follows from'),
     assumes: citations.describe('An assumption or bet that it rests on'),
     contradicts: citations.describe('An assumption or bet that it breaks'),
-    actions: citations.describe('An action that carries it out'),
+    actions: citations.describe('An action that carries it out, or that produced the artifact'),
     supersedes: id.optional().describe('The record that it replaces'),
     tests: z.array(test).max(20).optional().describe('For an assumption or bet: {"on", "when", "holds"}'),
     expect: prose.min(1).optional().describe('For a decision: the outcome that should follow'),

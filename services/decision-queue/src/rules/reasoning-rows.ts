@@ -70,7 +70,9 @@ function record(event: Event<'reasoning.recorded'>, changes: Changes): void {
     { id, type: kind, label: kind, details: { tests }, shows: true },
     { 'based-on': event.causes, 'rests-on': assumes, supersedes, 'recorded-by': actor },
   );
-  for (const action of actions) link(changes, action, { 'carries-out': id });
+  for (const action of actions)
+    link(changes, action, { [kind === 'artifact' ? 'produced' : 'carries-out']: id });
+  if (kind === 'artifact') link(changes, id, { 'caused-by': actions });
   if (reviewAt !== undefined) changes.put('Expected', { id, workspace, ...awaiting(reviewAt) });
   if (supersedes) changes.patch('Reasoning', supersedes, { state: 'superseded' });
 }

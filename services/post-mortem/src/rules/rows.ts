@@ -50,10 +50,11 @@ export function project(event: Event, changes: Changes): void | Promise<void> {
   const { workspace, at } = event;
   switch (event.type) {
     case 'outcome.recorded': {
-      const { id: outcome, about, ok, session, byPerson } = event.facts;
+      const { id: outcome, about, ok, session, revision, byPerson } = event.facts;
       return changes.put('Judged', {
         ...placeOf(workspace, 'outcome', about, session),
         session,
+        revision,
         ok,
         at,
         outcome,
@@ -69,7 +70,8 @@ export function project(event: Event, changes: Changes): void | Promise<void> {
       const { id, action, session, heuristics = [] } = event.facts;
       for (const fired of heuristics) changes.patch('Tended', fired.id, { firedAt: at });
       if (event.type === 'action.denied') return;
-      return changes.put('Judged', { ...placeOf(workspace, 'approval', id), session, action, at });
+      const { revision } = event;
+      return changes.put('Judged', { ...placeOf(workspace, 'approval', id), session, revision, action, at });
     }
     case 'approval.granted':
     case 'approval.rejected': {

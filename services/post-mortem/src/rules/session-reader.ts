@@ -1,6 +1,6 @@
 import { kindOf, type Event } from '@charter/contracts';
 import type { Entry } from '@charter/event-log';
-import type { DECIDING } from '@charter/replay';
+import { DECIDING } from '@charter/replay';
 import type { Deed } from './runs.ts';
 
 type Deciding = (typeof DECIDING)[number];
@@ -13,19 +13,43 @@ export interface Visitor<Subject> {
   erased(subject: Subject): void;
 }
 
+/** An action, or a session with its descendants. */
+export interface Wanted<Subject> {
+  id: string;
+  /** Of an action's decision, if that is known. */
+  revision?: number;
+  subject: Subject;
+}
+
+const PAGE = 64;
+const ENDING: readonly string[] = ['action.finished', 'action.lost'];
+const READ = new Set<string>([
+  ...DECIDING,
+  'session.started',
+  'action.voided',
+  'approval.rejected',
+  'approval.lapsed',
+]);
+
 /** Hands each action of one root session's stream to whatever it was part of. It holds only what is still open. */
 export class SessionReader<Subject> {
   /** By the id of an action, or of a session. A child is added with its parent's subjects. */
   private readonly wanted = new Map<string, Subject[]>();
   private readonly waiting = new Map<string, [Subject[], Deed]>();
   private readonly running = new Map<string, Subject[]>();
+  /** Actions that were handed over, then voided, and are about to be decided again. They count once. */
+  private readonly voided = new Set<string>();
+  /** The revisions still to read, last first. Left out unless all that is wanted has one. */
+  private readonly stops: number[] | undefined;
   private readonly wantsSessions: boolean;
   private readonly visitor: Visitor<Subject>;
   private readonly place: Place;
 
-  constructor(wanted: [id: string, Subject][], visitor: Visitor<Subject>, place: Place) {
-    for (const [id, subject] of wanted) this.wanted.set(id, [...this.of(id), subject]);
-    this.wantsSessions = wanted.some(([id]) => kindOf(id) !== 'act');
+  constructor(wanted: Wanted<Subject>[], visitor: Visitor<Subject>, place: Place) {
+    for (const { id, subject } of wanted) this.wanted.set(id, [...this.of(id), subject]);
+    this.wantsSessions = wanted.some(({ id }) => kindOf(id) !== 'act');
+    const stops = wanted.flatMap(({ revision }) => revision ?? []);
+    this.stops = stops.length === wanted.length ? stops.sort((one, other) => other - one) : undefined;
     this.visitor = visitor;
     this.place = place;
   }
@@ -33,6 +57,20 @@ export class SessionReader<Subject> {
   /** The rest of the stream holds nothing that is wanted. */
   get done(): boolean {
     return !this.wantsSessions && this.wanted.size + this.waiting.size + this.running.size === 0;
+  }
+
+  /** What to read, given that all before `next` is dealt with. An old session is not read from its start. */
+  pageAfter(next: number): { from: number; limit: number } {
+    const { stops = [] } = this;
+    while (stops.at(-1)! < next) stops.pop();
+    const from = stops.at(-1);
+    if (from === undefined || this.waiting.size + this.running.size > 0) return { from: next, limit: PAGE };
+    return { from, limit: stops.slice(-PAGE).find((stop) => stop < from + PAGE)! - from + 1 };
+  }
+
+  /** Other events need not be decoded or decrypted. */
+  reads(type: string): boolean {
+    return READ.has(type) || (!!this.visitor.ended && ENDING.includes(type));
   }
 
   read(entry: Entry): void {
@@ -43,10 +81,13 @@ export class SessionReader<Subject> {
         if (this.wanted.has(parent)) this.wanted.set(session, [...this.of(session), ...this.of(parent)]);
         return;
       }
-      case 'action.authorised':
+      case 'action.voided':
+        return void this.voided.add(event.facts.id);
+      case 'action.authorised': {
+        const again = this.voided.delete(event.facts.id);
         if (event.facts.approval !== undefined) return this.release(event.facts.id, false);
-        // An action that was voided is decided again, and counts once.
-        return this.running.has(event.facts.id) ? undefined : this.decided(entry as Entry<Deciding>);
+        return again && !this.wanted.has(event.facts.id) ? undefined : this.decided(entry as Entry<Deciding>);
+      }
       case 'action.proposed':
       case 'action.denied':
       case 'action.shadowed':
@@ -67,6 +108,10 @@ export class SessionReader<Subject> {
     for (const id of this.waiting.keys()) this.release(id, true);
   }
 
+  private follow(id: string, subjects: Subject[]): void {
+    if (this.visitor.ended) this.running.set(id, subjects);
+  }
+
   private of(id: string): Subject[] {
     return this.wanted.get(id) ?? [];
   }
@@ -76,6 +121,7 @@ export class SessionReader<Subject> {
     const subjects = [...this.of(id), ...this.of(session)];
     this.wanted.delete(id);
     this.running.delete(id);
+    this.voided.delete(id);
     if (subjects.length === 0) return;
     if (!content) return subjects.forEach((subject) => this.visitor.erased(subject));
     const deed: Deed = {
@@ -91,7 +137,7 @@ export class SessionReader<Subject> {
     };
     if (event.type === 'action.proposed') return void this.waiting.set(id, [subjects, deed]);
     if (event.type === 'action.denied') deed.stopped = true;
-    if (event.type === 'action.authorised' && !event.facts.runner) this.running.set(id, subjects);
+    if (event.type === 'action.authorised' && !event.facts.runner) this.follow(id, subjects);
     for (const subject of subjects) this.visitor.deed(subject, deed);
   }
 
@@ -99,7 +145,7 @@ export class SessionReader<Subject> {
     const [subjects = [], deed] = this.waiting.get(id) ?? [];
     if (!deed) return;
     this.waiting.delete(id);
-    if (!stopped) this.running.set(id, subjects);
+    if (!stopped) this.follow(id, subjects);
     for (const subject of subjects) this.visitor.deed(subject, { ...deed, stopped, waited: true });
   }
 }

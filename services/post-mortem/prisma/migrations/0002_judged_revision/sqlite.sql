@@ -1,0 +1,2 @@
+-- AlterTable
+ALTER TABLE "Judged" ADD COLUMN "revision" INTEGER;
