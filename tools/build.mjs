@@ -41,7 +41,7 @@ function filesUnder(folder) {
 }
 
 function stampOfInputs() {
-  const sources = ['apps', 'libs', 'services', 'tools'].flatMap(filesUnder);
+  const sources = ['apps', 'examples', 'libs', 'services', 'tools'].flatMap(filesUnder);
   const hash = createHash('sha256');
   for (const file of [...sources, 'package.json', 'package-lock.json', 'tsconfig.base.json'].sort()) {
     const stat = file.endsWith('.test.ts') ? undefined : fs.statSync(file, { throwIfNoEntry: false });
