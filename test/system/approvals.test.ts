@@ -154,6 +154,7 @@ describe('request', () => {
       reason: 'I need it',
     });
     expect((await clerk.do('crm:purge', { what: 'drafts' })).status).toBe(403);
+    expect((await clerk.get(`/v1/actions/${approval}`)).body.detail).toContain('is a request');
     await it.approve(it.alice, approval);
 
     const { id, state } = (await clerk.do('crm:purge', { what: 'drafts' })).body;

@@ -6,14 +6,14 @@ import { resolveRules, type Scope } from './rules.ts';
 import type { WrittenWorkspace } from './schema/index.ts';
 import type { Path, Source } from './source.ts';
 
+/** A charter.yaml is sound alone, so a name is a mistake only in a folder that has skills. */
 function checkSkills(source: Source, path: Path, skills: readonly string[], files: Files): void {
   for (const [index, skill] of skills.entries()) {
     const file = `skills/${skill}/SKILL.md`;
     if (source.full || Object.hasOwn(files, file)) continue;
-    const near = nearest(
-      skill,
-      Object.keys(files).flatMap((each) => /^skills\/([^/]+)\//.exec(each)?.[1] ?? []),
-    );
+    const written = Object.keys(files).flatMap((each) => /^skills\/([^/]+)/i.exec(each)?.[1] ?? []);
+    if (written.length === 0) return;
+    const near = nearest(skill, written);
     source.fault(
       [...path, index],
       `There is no skill "${skill}".`,

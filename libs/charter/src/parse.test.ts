@@ -39,6 +39,13 @@ function expectFault(text, line, words, others = {}) {
 }
 
 describe('a good charter', () => {
+  test('may name skills before any is written, and is held to them afterwards', () => {
+    const text = `${HEAD}agents: { bot: { skills: [review] } }`;
+    expect(faultsOf(text)).toEqual([]);
+    const skills = { 'skills/pay/SKILL.md': '---\nname: pay\ndescription: How to pay\n---\nPay.\n' };
+    expectFault(text, 13, /Write it in skills\/review\/SKILL.md/, skills);
+  });
+
   test('the starter reads freely, asks to write and denies one note', () => {
     const files = starterFiles({ exampleServer: ['C:\\Program Files\\node', 'a "b", c'] });
     const { owner, workspaces } = charterOf(files['charter.yaml']);
@@ -246,7 +253,6 @@ describe('a fault names its line and what to do', () => {
 
   test.each([
     ['agents: { bot: { spawnable_by: [luois] } }', /Did you mean "louis"/],
-    ['agents: { bot: { skills: [review] } }', /Write it in skills\/review\/SKILL.md/],
     ['agents: { bot: , Bot: }', /collides/],
     ['agents: { bot: }\nworkspaces: { a: }', /Move them into a workspace/],
     ['workspaces: { a: { integrations: { crm: { kind: web } } } }', /collides with the organisation's/],

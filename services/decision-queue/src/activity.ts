@@ -2,6 +2,7 @@ import { Bus } from '@charter/bus';
 import {
   momentOf,
   asKind,
+  kindOf,
   isWaitOver,
   LIMITS,
   Problem,
@@ -62,6 +63,13 @@ export class Activity implements OnModuleInit {
   private async wait({ caller, input }: RequestOf<typeof verbs.wait>): Promise<OutputOf<typeof verbs.wait>> {
     await this.keeper.current();
     const id = input.id.startsWith('apr_') ? asKind('act', input.id) : input.id;
+    const request = kindOf(input.id) === 'apr' && (await this.models.get('Node', asKind('req', input.id)));
+    if (request && (await this.records.maySee(caller, request))) {
+      throw new Problem(
+        'invalid',
+        `${input.id} is a request, not an action. \`charter why ${input.id}\` shows where it stands, and \`charter can\` whether it holds.`,
+      );
+    }
     const look = async (): Promise<Row<'Action'>> =>
       this.records.visible(caller, input.id, await this.models.get('Action', id));
     const row = await this.records.until(input.wait, look, (found) =>
