@@ -71,6 +71,42 @@ describe('refund under 500 unless it looks like a bribe', () => {
     expect((await louis.get(`/v1/actions/${id}?wait=30`)).body.state).toBe('done');
   });
 
+  test('is not cleared by trying again, as it was or reworded', async () => {
+    model.script = playing(objecting);
+    const { clerk, approval } = await refund({ note: 'a' });
+    const again = async (note, order = '7') =>
+      (await clerk.do('crm:refund', { order, amount: 120, note })).body;
+    succeeded(await alice.post(`/v1/queue/${approval}/reject`));
+    model.script = playing(agreeing);
+    model.asked.length = 0;
+    expect(await again('a')).toMatchObject({
+      state: 'pending',
+      reason: expect.stringContaining('same call'),
+    });
+    expect(speakers()).toEqual([]);
+    expect((await again('mended')).state).toBe('done');
+
+    model.script = playing(objecting);
+    const [second] = [await again('b'), await again('c')];
+    model.script = playing(agreeing);
+    expect([(await again('d')).state, (await again('d', '8')).state]).toEqual(['pending', 'done']);
+    succeeded(await alice.post(`/v1/queue/${second.approval}/approve`));
+    expect((await louis.get(`/v1/actions/${second.id}?wait=30`)).body.state).toBe('done');
+    expect((await again('e')).state).toBe('done');
+  });
+
+  test('has one deliberation for copies that are sent side by side', async () => {
+    const thinking = Promise.withResolvers();
+    model.script = playing({ ...agreeing, planner: () => thinking.promise });
+    const clerk = await system.spawn('clerk');
+    const send = async () => (await clerk.do('crm:refund', { order: '7', amount: 120 })).body.state;
+    const first = send();
+    await eventually(() => speakers().length === 1);
+    expect(await send()).toBe('pending');
+    thinking.resolve(agreeing.planner());
+    expect([await first, speakers().length]).toEqual(['done', 3]);
+  });
+
   test('a clean ruling lifts no limit', async () => {
     const cashier = await system.spawn('cashier');
     const pay = async () => (await cashier.do('crm:refund', { order: '7', amount: 120 })).body;

@@ -281,6 +281,14 @@ describe('continuity', () => {
     expect(await recall(await system.spawn('reader'), 'marmalade')).toMatchObject([{ session: first.id }]);
   });
 
+  test('a session with no memory permission leaves one that only people can read', async () => {
+    const support = system.as(system.owner, 'support');
+    const child = await (await support.spawn('scribe')).spawn('scribe', { task: 'Polish the samovar' });
+    succeeded(await support.delete(`/v1/sessions/${child.id}`));
+    expect(await recall(support, 'samovar')).toMatchObject([{ type: 'episode', session: child.id }]);
+    expect(await recall(await support.spawn('scribe'), 'samovar')).toEqual([]);
+  });
+
   test('an outcome counts against the procedure that its session was given', async () => {
     const id = await remember(louis, 'shop/howto', 'Weigh the parcel twice', { type: 'procedure' });
     const clerk = await system.spawn('clerk');

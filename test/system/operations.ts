@@ -14,6 +14,7 @@ agents:
       - { allow: "infra:read:*", mode: auto, delegatable: true }
       - { allow: "infra:restart:*", mode: auto, delegatable: true }
       - { allow: "infra:deploy:*", mode: auto, assumes: deploys-healthy }
+      - { allow: "harness:run:git/*", mode: approve }
   novice: { permissions: [] }
 sources:
   github: { kind: github, secret: github-webhook, self: "charter[bot]" }

@@ -195,6 +195,16 @@ test('a pause holds a run, and ending its session stops it', async () => {
   expect([(await ended(id)).state, asked.length]).toEqual(['stopped', 2]);
 });
 
+test('a run whose session times out makes no further call', async () => {
+  const thinking = Promise.withResolvers();
+  const asked = it.play('Note 4', () => thinking.promise);
+  const id = await run('Note 4', { timeout: 3 });
+  await eventually(async () => (await sessionOf(id)).state === 'timed-out');
+  thinking.resolve(call('crm__note', { order: 4 }));
+  expect(await ended(id)).toMatchObject({ state: 'stopped', result: expect.stringContaining('timed out') });
+  expect([asked.length <= 1, it.sent('/note/4')]).toEqual([true, []]);
+});
+
 test('steps and budget bound a run, and bad calls are answered', async () => {
   const bad = [
     { name: 'approve', input: { id: 'apr_1' } },
@@ -213,12 +223,18 @@ test('steps and budget bound a run, and bad calls are answered', async () => {
   expect(await sessionOf(ids[1])).toMatchObject({ state: 'ended', budget: { spent: 0.0802 } });
 });
 
-test('work whose run fails is opened again, and a person is told', async () => {
+test('work whose run fails is opened again, and a person is told and can run it again', async () => {
   it.play('Review pull request 9', { text: '' });
   const { work } = await openPull(9);
   await eventually(async () => JSON.stringify(await list('queue')).includes('answered with nothing'));
   await eventually(async () => (await work()).state === 'open');
-  expect((await work()).attempts).toBe(1);
+  const { id: about, attempts } = await work();
+  expect(attempts).toBe(1);
+
+  it.play('Review pull request 9', call('outcome', { about, ok: true }), { text: 'Reviewed.' });
+  const { stdout } = await system.cli(['spawn', 'code-reviewer', '--work', about, '--run']);
+  expect((await ended(stdout.trim())).state).toBe('done');
+  expect(await work()).toMatchObject({ state: 'done', attempts: 2 });
 });
 
 test('compute actions use the model, and the session pays', async () => {

@@ -82,6 +82,26 @@ describe('the worked example', () => {
     ]);
     await eventually(async () => (await old.agent.get('/v1/status')).status === 401);
   });
+
+  test('a delivery that was overtaken does not supersede the newer work', async () => {
+    for (const [action, second] of [
+      ['synchronize', 2],
+      ['opened', 1],
+    ]) {
+      const pull_request = {
+        number: 10,
+        draft: false,
+        head: { sha: `sha${second}` },
+        updated_at: `2020-01-01T00:00:0${second}Z`,
+      };
+      const payload = { action, number: 10, repository: { full_name: 'acme/api' }, pull_request };
+      succeeded(await hooksOf(it.system.url, 'engineering').github('pull_request', payload));
+    }
+    expect(await it.list('work?subject=github.pr:acme/api/pulls/10', engineering())).toMatchObject([
+      { state: 'superseded', task: expect.stringContaining('sha1') },
+      { state: 'open', task: expect.stringContaining('sha2') },
+    ]);
+  });
 });
 
 describe('the authority of work', () => {
@@ -195,6 +215,15 @@ describe('the authority of work', () => {
     expect(await it.list('done', session)).toMatchObject([{ id: work.id, kind: 'suggestion' }]);
     expect((await restart(await it.take(work))).status).toBe(200);
   });
+
+  test('a session may have 100 unfinished suggestions', async () => {
+    const engineer = () => it.system.spawn('code-reviewer');
+    const session = await engineer();
+    const suggest = (n, client = session) => client.post('/v1/work', { task: `Idea ${n}` });
+    const replies = await Promise.all(Array.from({ length: 101 }, (_, n) => suggest(n)));
+    expect(replies.map(({ status }) => status).filter((status) => status >= 300)).toEqual([429]);
+    succeeded(await suggest(0, await engineer()));
+  });
 });
 
 describe('closed loops', () => {
@@ -267,6 +296,23 @@ describe('closed loops', () => {
     expect(
       (await it.alice.post(`/v1/queue/${body.approval}/approve`, { assumes: [assumption] })).status,
     ).toBe(409);
+  });
+
+  test('an approved action goes stale if its assumption breaks before it runs', async () => {
+    const assumption = await it.record('assumption', 'Nobody else is on the branch');
+    const session = await it.owner.spawn('operator');
+    const screen = async () =>
+      (
+        await session.post('/v1/screenings', {
+          tool: 'shell',
+          needs: [{ verb: 'run', target: ['git', 'push'] }],
+        })
+      ).body;
+    const { id, approval } = await screen();
+    await settle(approval, 'approve', { assumes: [assumption] });
+    await it.record('evidence', 'Ann pushed to it', { contradicts: [assumption] });
+    await eventually(async () => expect((await session.get(`/v1/actions/${id}`)).body.state).toBe('stale'));
+    expect((await screen()).state).not.toBe('done');
   });
 
   test('a review date reaches the queue, and ends in continue, escalate or reconsider', async () => {
@@ -423,6 +469,22 @@ test('guarantee 11: decisions under triggers and broken assumptions are derived 
   const [, key] = await Promise.all([cli(['audit', 'export', 'log.jsonl']), cli(['audit', 'key'])]);
   writeFileSync(join(home, 'key.pub'), key.stdout);
   expect(await cli(['verify', 'log.jsonl', '--key', 'key.pub'])).toMatchObject({ code: 0 });
+});
+
+test('what was said about a record is erased with it', async () => {
+  const work = await it.open('act');
+  const session = await it.take(work);
+  const action = succeeded(await restart(session));
+  const question = succeeded(await session.post('/v1/questions', { text: 'Who?' }));
+  await settle(question.id, 'approve', { reason: 'Remark 1' });
+  succeeded(await session.post(`/v1/work/${work.id}/priority`, { priority: 55, reason: 'Remark 2' }));
+  for (const { id: about } of [action, session, work])
+    succeeded(await it.alice.post('/v1/outcomes', { about, ok: true, note: 'Remark 3' }));
+  succeeded(await it.owner.delete(`/v1/sessions/${session.id}`));
+  const remarks = async () => (await Array.fromAsync(exportOf(it.owner))).join('').match(/Remark \d/g);
+  expect(await remarks()).toHaveLength(5);
+  for (const { id } of [session, work, question]) succeeded(await it.owner.post('/v1/erasures', { id }));
+  expect(await remarks()).toBeNull();
 });
 
 test('a signal is erased on request or by retention, and the log of all this work verifies', async () => {

@@ -38,7 +38,14 @@ export class Keeper implements OnApplicationBootstrap {
     this.reaction = new Reaction(
       {
         name: 'sweep',
-        types: ['charter.applied', 'token.revoked', 'person.seen', 'person.removed', 'system.restored'],
+        types: [
+          'charter.applied',
+          'token.revoked',
+          'person.seen',
+          'person.removed',
+          'assumption.broken',
+          'system.restored',
+        ],
         react: async ({ revision }) => {
           if (revision > this.swept) await this.sweepEverything();
         },
