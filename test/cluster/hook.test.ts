@@ -35,6 +35,12 @@ workspaces:
         permissions: [{ allow: "harness:*:*", mode: auto }]
 `;
 
+// Like one of the starter's, it reads every argument of every call that has an effect.
+const heuristics = `- When text holds a private key, never send it, because it must then be replaced.
+  - match: \`effect && args.exists(name, type(args[name]) == string && args[name].contains("PRIVATE KEY"))\`
+  - effect: deny
+`;
+
 const [ALLOWED, BLOCKED] = [0, 2];
 let system, owner;
 
@@ -46,7 +52,10 @@ const latest = async () => (await owner.get('/v1/actions?limit=1')).body.items[0
 
 beforeAll(async () => {
   writeFiles(project, { '.env': 'KEY=1', 'src/app.ts': '' });
-  system = await startSystem({ topology: 'embedded', charter });
+  system = await startSystem({
+    topology: 'embedded',
+    charter: { 'charter.yaml': charter, 'HEURISTICS.md': heuristics },
+  });
   owner = system.as(system.owner);
   symlinkSync(system.data, join(project, 'link'));
   symlinkSync(join(project, '.env'), join(project, 'settings'));

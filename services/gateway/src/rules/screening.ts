@@ -46,6 +46,7 @@ export function describeScreening({
         barred: barred || undefined,
       },
     },
-    args: { input, cwd, permissions, opaque: opaque || undefined },
+    // A key without a value would be seen by conditions here, and yet be missing from the log.
+    args: { input, ...(cwd !== undefined && { cwd }), permissions, ...(opaque && { opaque }) },
   };
 }
