@@ -28,8 +28,8 @@ export default defineConfig(
     },
   },
   {
-    // The simulation puts services together from their parts, which no other project may see.
-    files: ['test/faults/**'],
+    // The simulation and the fuzzing reach the parts of services, which no other project may see.
+    files: ['test/faults/**', 'test/fuzz/**'],
     rules: { '@nx/enforce-module-boundaries': 'off' },
   },
   {

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 
 const { paths } = JSON.parse(readFileSync(new URL('tsconfig.base.json', import.meta.url))).compilerOptions;
 
@@ -31,6 +32,8 @@ const project = (displayName, folders, more) => ({
 
 export default {
   testTimeout: 60_000,
+  // Most of a test's time goes in waiting for other processes, so even two cores keep three busy.
+  maxWorkers: Math.min(availableParallelism() + 1, 8),
   globalSetup: '<rootDir>/test/support/global-setup.mjs',
   globalTeardown: '<rootDir>/test/support/global-teardown.mjs',
   projects: [

@@ -8,7 +8,6 @@ import { Amendments } from './amendments.ts';
 import { ControlLog } from './control-log.ts';
 import { checkApart } from './large-folders.ts';
 import { checkMayApply, checkMayPull, decidePause, decideShadow } from './rules/administration.ts';
-import { asOfNow } from './rules/identity.ts';
 
 const HOUR = 3_600_000;
 
