@@ -2,8 +2,6 @@ import { createHash, randomUUID } from 'node:crypto';
 import { decodeJwt, exportJWK, generateKeyPair, SignJWT, type JWTPayload } from 'jose';
 import { startUpstream } from './upstream.ts';
 
-export type Issuer = Awaited<ReturnType<typeof startIssuer>>;
-
 /**
  * A stand-in for an OpenID provider: discovery, keys, the device flow, the code flow with PKCE, and refresh tokens
  * that work once. It shows no page: whoever `person` describes signs in, and with none, sign-in is denied.

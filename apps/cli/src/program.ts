@@ -23,9 +23,9 @@ export async function buildProgram(word?: string): Promise<Command> {
     return program;
   }
   const { addLocalCommands } = await import('./local/commands.ts');
-  addLocalCommands(program.commandsGroup('Setting up:').helpCommand(true));
-  for (const verb of manifest) {
-    await addVerb(program.commandsGroup(verb.forAgents ? 'For agents and people:' : 'For people:'), verb);
-  }
+  const { arrangeByTopic } = await import('./local/topics.ts');
+  addLocalCommands(program);
+  for (const verb of manifest) await addVerb(program, verb);
+  arrangeByTopic(program);
   return program;
 }

@@ -125,7 +125,7 @@ export function useList<Key extends ListKey>(
 }
 
 /** These answer only for an open item, which a command may have just settled. */
-const WHILE_OPEN: unknown[] = ['show', 'patch', 'planProposal'] satisfies VerbKey[];
+const WHILE_OPEN: unknown[] = ['show', 'patch', 'preview'] satisfies VerbKey[];
 
 /** Afterwards, all else that shows is read again. */
 export function useCommand<Key extends VerbKey>(

@@ -29,7 +29,7 @@ export function tokensIn(text: string): number {
   return Math.ceil(Buffer.byteLength(text) / 4);
 }
 
-export function coversAction(pattern: string, action: string): boolean {
+function coversAction(pattern: string, action: string): boolean {
   return pattern.endsWith(':*') ? action.startsWith(pattern.slice(0, -1)) : pattern === action;
 }
 

@@ -13,7 +13,6 @@ export interface Message<Request, Reply> {
 }
 
 export type RequestOf<M> = M extends Message<infer Request, unknown> ? Request : never;
-export type ReplyOf<M extends { types?: { reply: unknown } }> = NonNullable<M['types']>['reply'];
 
 export function message<Request, Reply>(
   service: ServiceName,

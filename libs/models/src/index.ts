@@ -1,6 +1,6 @@
 export { Embedder } from './embedder.ts';
 export { asData, DATA_NOTICE } from './marked-data.ts';
-export { addSpend, ModelFailure, NO_SPEND, worstCost, type Spend } from './spend.ts';
+export { ModelFailure, NO_SPEND, worstCost, type Spend } from './spend.ts';
 export {
   Models,
   type Answer,

@@ -33,14 +33,6 @@ export function worstCost({ price, maxTokens }: Model, sent: unknown): Micros {
   return tokensIn(JSON.stringify(sent)) * price.input + maxTokens * price.output;
 }
 
-export function addSpend(one: Spend, other: Spend): Spend {
-  return {
-    inputTokens: one.inputTokens + other.inputTokens,
-    outputTokens: one.outputTokens + other.outputTokens,
-    cost: one.cost + other.cost,
-  };
-}
-
 /** A model gave no usable answer. Nonsense is still paid for, so it carries what was spent. */
 export class ModelFailure extends Problem {
   readonly failure: 'timeout' | 'unavailable' | 'nonsense';

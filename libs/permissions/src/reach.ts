@@ -3,7 +3,7 @@ import { byId, isOverridden, type Link } from './profile.ts';
 import { cite, DEFAULT_APPROVERS, isLive, requireApprovers, type Rule } from './rule.ts';
 
 /** An unconditional `deny` that covers the whole pattern. */
-export function coveringDeny(chain: readonly Link[], pattern: Parts, now: number): Rule | undefined {
+function coveringDeny(chain: readonly Link[], pattern: Parts, now: number): Rule | undefined {
   return chain
     .flatMap(({ profile }) => profile?.covering(pattern) ?? [])
     .filter(({ rule, when }) => rule.mode === 'deny' && !when && isLive(rule, now))

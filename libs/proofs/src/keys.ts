@@ -34,7 +34,7 @@ export function introduce(next: Signing, previous?: Signing): SigningKey {
   return { ...introduced, follows: { key: previous.keyId, endorsement, acceptance } };
 }
 
-export function isSuccession(previous: SigningKey, { publicKey, follows }: SigningKey): boolean {
+function isSuccession(previous: SigningKey, { publicKey, follows }: SigningKey): boolean {
   const statement = successionOf(previous.publicKey, publicKey);
   return (
     follows?.key === previous.key &&

@@ -14,7 +14,7 @@ import { CONTROL_STREAM, type Event } from '@charter/contracts';
 /** A decision cites a control revision that it read moments before, so only the latest are kept. */
 const CONTROLS_KEPT = 1_024;
 
-export function isSessionStream(stream: string): boolean {
+function isSessionStream(stream: string): boolean {
   return stream.startsWith('session-');
 }
 

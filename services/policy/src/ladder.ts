@@ -24,13 +24,13 @@ export class Ladder implements OnModuleInit {
       await this.control.change((control) => decideDistrust(control, distrust));
       return null;
     });
-    this.bus.handle(verbs.alwaysAllow, (request) => this.always(request));
+    this.bus.handle(verbs.always, (request) => this.always(request));
   }
 
   private async always({
     caller,
     input: { id },
-  }: RequestOf<typeof verbs.alwaysAllow>): Promise<OutputOf<typeof verbs.alwaysAllow>> {
+  }: RequestOf<typeof verbs.always>): Promise<OutputOf<typeof verbs.always>> {
     if (kindOf(id) !== 'apr') throw new Problem('invalid', `${id} is not a call that waits for approval.`);
     const control = await this.control.current();
     const { request, promotion } = await this.trees.read(id, async ({ state: tree, now }) => {

@@ -51,7 +51,7 @@ export class Tokens implements OnModuleInit {
     });
 
     bus.handle(verbs.revokeToken, ({ caller, input }) => this.revoke(caller, input.id));
-    bus.handle(verbs.signOut, ({ caller }) => {
+    bus.handle(verbs.dropToken, ({ caller }) => {
       if (caller.token) return this.revoke(caller, caller.token);
       throw new Problem('invalid', 'Only your identity provider can revoke this token.');
     });

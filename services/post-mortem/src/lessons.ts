@@ -36,7 +36,7 @@ export class Lessons implements OnModuleInit {
   ) {}
 
   onModuleInit(): void {
-    this.bus.handle(verbs.proposeHeuristic, async ({ caller, input: { text, match, effect, about } }) => {
+    this.bus.handle(verbs.propose, async ({ caller, input: { text, match, effect, about } }) => {
       if (caller.tier === 'auditor')
         throw new Problem('forbidden', 'An auditor reads, and proposes nothing.');
       if (effect && !match)

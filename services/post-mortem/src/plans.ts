@@ -31,7 +31,7 @@ export class Plans implements OnModuleInit {
 
   onModuleInit(): void {
     this.bus.handle(verbs.plan, ({ caller, input }) => this.plan(caller, input.files, input));
-    this.bus.handle(verbs.planProposal, async ({ caller, input }) => {
+    this.bus.handle(verbs.preview, async ({ caller, input }) => {
       const files = await this.bus.call(trust.preview, { caller, id: input.id });
       return this.plan(caller, files, { ...input, onlyNew: true });
     });

@@ -63,7 +63,7 @@ export class PostMortems implements OnModuleInit, OnApplicationBootstrap {
   }
 
   onModuleInit(): void {
-    this.bus.handle(verbs.postMortem, async ({ caller, input: { about } }) => {
+    this.bus.handle(verbs.postmortem, async ({ caller, input: { about } }) => {
       requireManager(caller, 'ask for a post-mortem');
       const report = await this.onRequest(caller.workspace, about);
       if (report) return report;

@@ -80,7 +80,7 @@ export class Scientist implements OnModuleInit, OnApplicationBootstrap {
         }),
       };
     });
-    this.bus.handle(verbs.experiments, async ({ caller }) => {
+    this.bus.handle(verbs.listExperiments, async ({ caller }) => {
       const { experiments } = await this.proposer.standing();
       const own = experiments.filter(({ workspace }) => workspace === caller.workspace).reverse();
       return { items: await Promise.all(own.map((experiment) => this.view(experiment))) };

@@ -21,7 +21,7 @@ const SERVICES: Record<string, (client: Client) => Promise<unknown>> = {
   'decision-queue': (client) => client.sessions({ limit: 1 }),
   dialectic: (client) => client.models(),
   memory: (client) => client.memories({ limit: 1, scope: 'doctor' }),
-  'post-mortem': (client) => client.experiments(),
+  'post-mortem': (client) => client.listExperiments(),
 };
 
 const MENDS: Partial<Record<Output<'integrations'>['items'][number]['health'], string>> = {

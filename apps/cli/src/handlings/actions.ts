@@ -121,7 +121,7 @@ export const wait: Handling<'wait'> = {
 };
 
 export const actions: Handling<'actions'> = {
-  columns: ['id', 'at', 'state', 'agent', 'price', 'permission'],
+  columns: ['id', 'at', 'state', 'shadow', 'agent', 'price', 'permission'],
 };
 
 export const resolve: Handling<'resolve'> = {

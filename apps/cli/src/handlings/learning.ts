@@ -52,12 +52,12 @@ export const importRuns: Handling<'importRuns'> = {
   advice: () => 'Test a rule on them with `charter backtest`, or search them with `charter postmortem`.',
 };
 
-export const postMortem: Handling<'postMortem'> = {
+export const postmortem: Handling<'postmortem'> = {
   render: ({ heldOut, ...report }) =>
     record(report) + (heldOut ? `\nheld out\n${indent(describeBacktest(heldOut))}` : ''),
 };
 
-export const proposeHeuristic: Handling<'proposeHeuristic'> = {
+export const propose: Handling<'propose'> = {
   render: ({ id, backtest: result }) =>
     `Proposed ${id}.${result ? `\n${indent(describeBacktest(result))}` : ''}`,
 };

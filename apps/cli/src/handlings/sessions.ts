@@ -108,3 +108,10 @@ export const status: Handling<'status'> = {
       memories: memories?.length ? memoryRows(memories) : undefined,
     }),
 };
+
+export const shadow: Handling<'shadow'> = {
+  render: ({ workspace, until }, { input }) =>
+    input.hours === 0
+      ? `The hook enforces the rules of workspace ${workspace}.`
+      : `Until ${until}, the hook lets calls run in workspace ${workspace}. \`charter actions\` shows what it would have decided.`,
+};

@@ -8,7 +8,7 @@ function withMarkdown(command: Command): void {
   command.addOption(new Option('--markdown', 'Print a comment for a pull request').conflicts('json'));
 }
 
-const render: Handling<'plan' | 'planProposal'>['render'] = (result, { command }) =>
+const render: Handling<'plan' | 'preview'>['render'] = (result, { command }) =>
   command.getOptionValue('markdown') ? planAsMarkdown(result) : describePlan(result);
 
 export const plan: Handling<'plan'> = {
@@ -25,10 +25,10 @@ export const plan: Handling<'plan'> = {
   render,
 };
 
-export const planProposal: Handling<'planProposal'> = {
+export const preview: Handling<'preview'> = {
   omit: ['watch'],
   extend: withMarkdown,
-  send: ({ client, input }) => withProgress(client, (watch) => client.planProposal({ ...input, watch })),
+  send: ({ client, input }) => withProgress(client, (watch) => client.preview({ ...input, watch })),
   render,
 };
 
@@ -47,7 +47,7 @@ export const trust: Handling<'trust'> = {
   ],
 };
 
-export const alwaysAllow: Handling<'alwaysAllow'> = {
+export const always: Handling<'always'> = {
   render: ({ id, agent, permission }) => `Proposed ${id}: always allow ${agent} ${permission}.`,
   advice: () =>
     'The call still waits. Decide it first: it goes stale once an executive accepts the proposal.',

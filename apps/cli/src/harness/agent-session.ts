@@ -19,7 +19,7 @@ interface Kept {
   login: string;
 }
 
-export function isUnauthenticated(error: unknown): boolean {
+function isUnauthenticated(error: unknown): boolean {
   return error instanceof CharterError && error.code === 'unauthenticated';
 }
 

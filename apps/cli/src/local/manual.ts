@@ -1,17 +1,24 @@
+import { verbs } from '@charter/contracts';
 import type { Command } from 'commander';
 import { examplesOf } from '../help.ts';
+import { NO_TOPIC } from './topics.ts';
 
 const EVERYWHERE = ['--json', '--workspace', '--help'];
 
 const PREFACE = `# Commands
 
 This page is generated from the commands' own help by \`npm run docs\`. [The command line](command-line.md) explains
-signing in, confirmation and exit codes. Every command that talks to the server takes \`--json\` and \`--workspace\`.`;
+signing in, confirmation and exit codes. Every command that talks to the server takes \`--json\` and \`--workspace\`,
+and names its HTTP route and its method in [the typed client](agents.md#the-typed-client).`;
+
+function childrenOf(command: Command): Command[] {
+  const children = command.createHelp().visibleCommands(command);
+  return children.filter((child) => child.name() !== 'help');
+}
 
 function leavesOf(command: Command): Command[] {
-  const children = command.createHelp().visibleCommands(command);
-  const listed = children.filter((child) => child.name() !== 'help');
-  return listed.length > 0 ? listed.flatMap(leavesOf) : [command];
+  const children = childrenOf(command);
+  return children.length > 0 ? children.flatMap(leavesOf) : [command];
 }
 
 function nameOf(command: Command): string {
@@ -22,6 +29,11 @@ export function table(heading: string[], rows: string[][]): string {
   return [heading, heading.map(() => '---'), ...rows]
     .map((cells) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`)
     .join('\n');
+}
+
+function otherInterfaces(command: Command): string | undefined {
+  const [key, verb] = Object.entries(verbs).find(([, { name }]) => name === nameOf(command)) ?? [];
+  return verb && `HTTP: \`${verb.method} ${verb.path}\`. Client: \`${key}\`.`;
 }
 
 function section(command: Command): string {
@@ -41,6 +53,7 @@ function section(command: Command): string {
     `## ${nameOf(command)}`,
     `${command.description().replace(/\.$/, '')}.`,
     `\`${help.commandUsage(command)}\``,
+    otherInterfaces(command),
     rows.length > 0 && table(['Argument', 'Meaning'], rows),
     examples.length > 0 && ['```sh', ...examples, '```'].join('\n'),
   ]
@@ -48,11 +61,20 @@ function section(command: Command): string {
     .join('\n\n');
 }
 
+function indexOf(topic: string, commands: Command[]): string {
+  if (topic === NO_TOPIC)
+    throw new Error(`Give ${commands.map(nameOf).join(', ')} a topic in apps/cli/src/local/topics.ts.`);
+  const rows = commands
+    .flatMap(leavesOf)
+    .map((command) => [
+      `[${nameOf(command)}](#${nameOf(command).replaceAll(' ', '-')})`,
+      command.description(),
+    ]);
+  return table([topic.replace(/:$/, ''), 'What it does'], rows);
+}
+
 export function manualOf(program: Command): string {
-  const commands = leavesOf(program);
-  const index = commands.map((command) => [
-    `[${nameOf(command)}](#${nameOf(command).replaceAll(' ', '-')})`,
-    command.summary() || command.description(),
-  ]);
-  return [PREFACE, table(['Command', 'What it does'], index), ...commands.map(section)].join('\n\n');
+  const topics = Map.groupBy(childrenOf(program), (command) => command.helpGroup());
+  const index = [...topics].map(([topic, commands]) => indexOf(topic, commands));
+  return [PREFACE, ...index, ...leavesOf(program).map(section)].join('\n\n');
 }

@@ -71,7 +71,7 @@ function addStoreCommands(program: Command): void {
       (await withPolicy(() => import('./recover.ts'))).recover(member, where),
     );
 
-  const log = program.command('log').description('Move the event log');
+  const log = program.command('log');
   located(log.command('copy'), ['charter log copy --to postgres://charter@db/charter --keys ./secrets'])
     .description('Move the log to an empty store, with its content keys and secrets, and seal the source')
     .requiredOption('--to <url>', 'The new log: postgres:// or esdb://', filled)
@@ -104,7 +104,7 @@ function addClusterCommands(cluster: Command): void {
 
 /** What the operator of a system does with its files and stores, with no token to show. */
 export function addOperatorCommands(program: Command): void {
-  addKeyCommands(program.command('keys').description('Create and rotate the keys'));
+  addKeyCommands(program.command('keys'));
   addStoreCommands(program);
-  addClusterCommands(program.command('cluster').description('Prepare a deployment to Compose or Kubernetes'));
+  addClusterCommands(program.command('cluster'));
 }

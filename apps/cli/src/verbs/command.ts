@@ -74,9 +74,6 @@ async function run(verb: VerbSpec, handling: AnyHandling, command: Command, inpu
 export async function addVerb(program: Command, verb: VerbSpec): Promise<void> {
   const handling = await handlingOf(verb.key);
   const command = withExamples(commandFor(program, verb.name).description(verb.summary), verb.examples);
-  const { parent } = command;
-  if (parent && parent !== program)
-    parent.summary(`Subcommands: ${parent.commands.map((child) => child.name()).join(', ')}`);
   const fields = verb.fields.filter(({ name }) => !handling.omit?.includes(name));
   const positional = verb.positional.flatMap((name) => fields.filter((field) => field.name === name));
   const readers = [

@@ -17,7 +17,6 @@ export interface Field {
 /** What the command line needs to know of a verb, as plain JSON. */
 export interface VerbSpec extends Pick<Verb, 'name' | 'summary' | 'examples' | 'confirm'> {
   key: VerbKey;
-  forAgents: boolean;
   positional: readonly string[];
   fields: Field[];
 }
@@ -45,6 +44,5 @@ export function describeVerb(key: VerbKey, verb: Verb): VerbSpec {
       default: schema.default,
     };
   });
-  const forAgents = verb.callers.includes('session') && (!confirm || verb.callers.includes('workload'));
-  return { key, name, summary, examples, confirm, positional, fields, forAgents };
+  return { key, name, summary, examples, confirm, positional, fields };
 }

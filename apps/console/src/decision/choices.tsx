@@ -82,7 +82,7 @@ function AlwaysAllow({ item: { id, agent, permission } }: { item: QueueItem }): 
     </a>
   ) : (
     <Command
-      verb="alwaysAllow"
+      verb="always"
       input={() => ({ id })}
       label="Always allow"
       title="Propose to always allow this?"

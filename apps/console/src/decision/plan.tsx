@@ -6,7 +6,7 @@ import { Mode, RecordLink, Text } from '../ui/text.tsx';
 
 /** It replays the log, so it is asked for once, after the rest of the decision has shown. */
 export function Plan({ id }: { id: string }): ReactNode {
-  const { data, error } = useVerb('planProposal', { id, limit: 0 }, { pace: PACE.never });
+  const { data, error } = useVerb('preview', { id, limit: 0 }, { pace: PACE.never });
   return (
     <Section title="What it would have changed">
       {!data ? (

@@ -24,7 +24,7 @@ export function Sidebar(): ReactNode {
   const [dialog, setDialog] = useState<'palette' | 'shortcuts'>();
   const close = (): void => setDialog(undefined);
   const signOut = useMutation({
-    mutationFn: () => call('signOut', {}, undefined),
+    mutationFn: () => call('dropToken', {}, undefined),
     onSuccess: () => forgetKey(key, false),
   });
   useKeys({

@@ -5,7 +5,7 @@ import { ANY, HEARTBEAT_MS, subjects } from './wire.ts';
 const FORGOTTEN_AFTER_MS = 4 * HEARTBEAT_MS;
 
 /** Rendezvous hashing: every caller picks alike, and a replica that leaves moves only its own keys. */
-export function preferred(key: string, replicas: readonly string[]): string {
+function preferred(key: string, replicas: readonly string[]): string {
   if (replicas.length < 2) return replicas[0] ?? ANY;
   const scores = replicas.map((replica) => hash('sha1', replica + key));
   return replicas[scores.indexOf(scores.reduce((a, b) => (a > b ? a : b)))]!;

@@ -64,4 +64,3 @@ const agent = z.strictObject({
 export const agents = table(name, agent.nullable());
 
 export type WrittenRule = z.output<typeof rule>;
-export type WrittenAgent = z.output<typeof agent>;

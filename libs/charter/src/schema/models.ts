@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { duration, name, text } from './values.ts';
 
 /** The roles that use the `default` model unless they have one of their own. */
-export const TEXT_ROLES = [
+const TEXT_ROLES = [
   'planner',
   'critic',
   'adjudicator',

@@ -14,7 +14,7 @@ const only = (args: Args, keep: (name: string) => boolean): Args =>
   Object.fromEntries(Object.entries(args).filter(([name]) => keep(name)));
 
 /** The request that a definition makes of these arguments. `reserved` names query parameters that are ours. */
-export function callFor(spec: ActionSpec, args: Args, reserved: string[] = []): Call {
+function callFor(spec: ActionSpec, args: Args, reserved: string[] = []): Call {
   const [method, target] = spec.request!.split(/ (.*)/) as [string, string];
   const filled = templateNames(target);
   const rest = only(args, (name) => !filled.includes(name));

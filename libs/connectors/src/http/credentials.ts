@@ -66,7 +66,7 @@ export async function leaseToken(
   };
 }
 
-export function deriveFor(auth: Auth, dispatcher: Dispatcher, context: ConnectorContext): Derive {
+function deriveFor(auth: Auth, dispatcher: Dispatcher, context: ConnectorContext): Derive {
   const concealed = (value: string): string => (context.conceal(value), value);
   const basic = (pair: string): string => `Basic ${concealed(Buffer.from(pair).toString('base64'))}`;
   const lasting = (credential: Credential): Lease => ({ credential, until: Infinity });

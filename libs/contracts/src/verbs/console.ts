@@ -14,7 +14,7 @@ export const console = verb({
   output: z.object({ url: z.string(), expires: time }),
 });
 
-export const signOut = verb({
+export const dropToken = verb({
   name: 'token drop',
   service: 'policy',
   summary: 'Revoke the token that this request uses. The console signs out with it',

@@ -92,7 +92,7 @@ const postMortemReport = z.object({
 });
 export type PostMortemReport = z.output<typeof postMortemReport>;
 
-export const postMortem = verb({
+export const postmortem = verb({
   ...learning,
   name: 'postmortem',
   summary: 'Find why something failed, and propose the heuristic that would have prevented it',
@@ -107,7 +107,7 @@ export const postMortem = verb({
   timeout: () => HOUR,
 });
 
-export const proposeHeuristic = verb({
+export const propose = verb({
   ...learning,
   name: 'propose',
   summary: 'Propose a heuristic, for another manager to review with its back-test',
@@ -209,7 +209,7 @@ const experiment = z.object({
 });
 export type ExperimentView = z.output<typeof experiment>;
 
-export const experiments = verb({
+export const listExperiments = verb({
   ...learning,
   name: 'experiment list',
   summary: 'List the experiments that run, and the latest that have ended',

@@ -36,7 +36,7 @@ export const trust = verb({
   timeout: () => HOUR,
 });
 
-export const alwaysAllow = verb({
+export const always = verb({
   name: 'always',
   service: 'policy',
   summary: 'Propose that an agent may always do what a waiting call needs, and nothing wider',
@@ -96,7 +96,7 @@ export const plan = verb({
   timeout: () => HOUR,
 });
 
-export const planProposal = verb({
+export const preview = verb({
   name: 'preview',
   service: 'post-mortem',
   summary: 'List the past actions that a proposal would decide differently',

@@ -7,7 +7,7 @@ import type { Finding } from './evidence.ts';
 import { verifyExport, type Verified } from './export.ts';
 
 /** The lines of an export of these records, which are a whole log in order, with their content. */
-export async function exportRecords(
+async function exportRecords(
   records: readonly StoredRecord[],
   journal: Pick<Journal, 'keys'>,
   signing: Signing,

@@ -38,7 +38,7 @@ export function projectSessions(event: Event, changes: Changes): void | Promise<
 }
 
 /** The action whose price, if it was charged, this event gives back. */
-export function refundedBy(event: Event): string | undefined {
+function refundedBy(event: Event): string | undefined {
   const refunds =
     event.type === 'action.voided' ||
     (event.type === 'action.finished' && event.facts.outcome === 'failed') ||

@@ -17,7 +17,7 @@ import { decideApply, type CheckedFolder } from './administration.ts';
 import { asOfNow } from './identity.ts';
 
 const MINUTE = 60_000;
-export const LONGEST_TESTING = 60 * MINUTE;
+const LONGEST_TESTING = 60 * MINUTE;
 const NAMED_CASES = 20;
 
 /** What only an executive may change, and only past the tests. */

@@ -63,7 +63,7 @@ function shortOf(args: Deed['args']): Deed['args'] {
 }
 
 /** Bounds the numbers, and fixes the flags, that every call had. Text is left out: it may have to be erased. */
-export function boundsOver(deeds: readonly Pick<Deed, 'args' | 'permission'>[]): string | undefined {
+function boundsOver(deeds: readonly Pick<Deed, 'args' | 'permission'>[]): string | undefined {
   const names = Object.keys(deeds[0]?.args ?? {}).filter((name) => /^[A-Za-z_]\w*$/.test(name));
   const bounds = names.sort().flatMap((name) => {
     const values = deeds.map(({ args }) => args[name]);
