@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { logger } from '@charter/telemetry';
+import { logger, metrics } from '@charter/telemetry';
 import { createKeys, Signer, Verifier } from '@charter/vault';
 import { Command } from 'commander';
 import { count } from '../options.ts';
@@ -42,6 +42,8 @@ const unhandled: unknown[] = [];
 // It would end a real process.
 process.on('unhandledRejection', (error) => unhandled.push(error));
 logger.level = only === undefined ? 'silent' : 'error';
+// A gauge would keep every replica of every seed in memory.
+metrics.projectionLag = () => {};
 virtualise();
 
 async function simulate(seed: number): Promise<void> {
@@ -56,6 +58,7 @@ async function simulate(seed: number): Promise<void> {
 
 const began = process.cpuUsage();
 for (const seed of seeds) {
+  if (seed % 1_000 === 0) console.error(`At seed ${seed}`);
   try {
     await simulate(seed);
     tally.add('Seeds', 'passed');
