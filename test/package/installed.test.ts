@@ -87,3 +87,22 @@ test('the text extractor runs as bundled', () => {
   const { stdout } = run(process.execPath, [program, 'html', url], { input: '<p>Some text</p>' });
   expect(JSON.parse(stdout)).toEqual({ result: { text: 'Some text' } });
 });
+
+function expectDemo(command) {
+  const { status, stdout, stderr } = run(command, ['demo', '--exit']);
+  expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
+  expect(stdout).toMatch(/GitHub \(stand-in\)[^]*model \(stand-in\)[^]*denied[^]*verified/);
+}
+
+test("the packed package runs the demo, which leaves the user's login as it was", () => {
+  const login = () => readFileSync(join(home, '.config/charter/login.json'), 'utf8');
+  const before = login();
+  expectDemo(bin);
+  expect(login()).toBe(before);
+}, 120_000);
+
+test('installed from Git, the last commit builds itself and runs the demo', () => {
+  const prefix = join(home, 'from-git');
+  npm(home, 'install', '--prefix', prefix, '--prefer-offline', '--no-audit', `git+file://${resolve('.')}`);
+  expectDemo(join(prefix, 'node_modules/.bin/charter'));
+}, 600_000);

@@ -84,7 +84,11 @@ async function play(
   const { url, stop } = await showingProgress('Starting Charter', () =>
     start(undefined, { dir, port: options.port, host: '127.0.0.1' }, data),
   );
-  cleanUp.defer(stop);
+  cleanUp.defer(() => {
+    // Background work that the stop cuts short is no news to the reader.
+    logger.level = 'silent';
+    return stop();
+  });
 
   const tokenFile = ownerTokenFile(data, process.env);
   const you = createClient({ url, token: readFileSync(tokenFile, 'utf8').trim() });
