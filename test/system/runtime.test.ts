@@ -191,9 +191,13 @@ describe('the authority of work', () => {
     succeeded(
       await it.system.apply(charterFor(it, ({ triggers }) => (triggers.quiet.authority.execution = 'ask'))),
     );
-    expect((await restart(session)).body).toMatchObject({
-      status: 401,
-      detail: expect.stringContaining('quiet'),
+    expect((await restart(session)).status).toBe(401);
+    // The refusal names the trigger only until the end is recorded. The record always does.
+    await eventually(async () => {
+      const lines = (await Array.fromAsync(exportOf(it.owner))).join('').split('\n');
+      expect(lines.find((line) => line.includes('session.ended') && line.includes(session.id))).toContain(
+        'quiet',
+      );
     });
   });
 
