@@ -14,6 +14,7 @@ import { CRM_SECRET, crmCharter } from './crm.ts';
 const cleanUp = new AsyncDisposableStack();
 let system, upstream, owner, clerk;
 const path = (...parts) => join(system.home, ...parts);
+const through = (client) => ({ owner: client.token, as: () => client });
 const sent = (order) => upstream.calls.filter(({ url }) => url.startsWith(`/orders/${order}/`));
 const operator = (args, env, input) => system.cli(args, { token: null, env, input });
 const failure = (text) => ({ code: 1, stderr: expect.stringContaining(text) });
@@ -100,11 +101,11 @@ describe('a backup', () => {
   beforeAll(async () => {
     done = await approve('backed-up');
     open = (await clerk.do('crm:refund', { order: 'open' })).body;
-    before = (await verifySystem(system)).signed;
+    before = (await verifySystem(through(owner))).signed;
     await run(['backup', path('backup'), '--data', system.data]);
     succeeded(await owner.post(`/v1/queue/${open.approval}/approve`));
     await eventually(() => sent('open').length === 1);
-    after = (await verifySystem(system)).signed;
+    after = (await verifySystem(through(owner))).signed;
   }, 60_000);
 
   async function expectRestored(url, token) {
@@ -122,9 +123,8 @@ describe('a backup', () => {
     expect(sent('resumed').at(-1).headers.authorization).toBe(`Bearer ${CRM_SECRET}`);
     expect([sent('open').length, sent('backed-up').length]).toEqual([1, 1]);
 
-    const audited = { owner: token.trim(), as: () => restored };
-    expect((await verifySystem(audited, { earlier: before })).approved).toBeGreaterThan(0);
-    await expect(verifySystem(audited, { earlier: after })).rejects.toThrow(
+    expect((await verifySystem(through(restored), { earlier: before })).approved).toBeGreaterThan(0);
+    await expect(verifySystem(through(restored), { earlier: after })).rejects.toThrow(
       /History was (rewritten|shortened)/,
     );
   }
@@ -180,7 +180,7 @@ describe('a backup', () => {
     const client = new Client(next.urls[0], token.trim());
     await eventually(async () => expect(await stateOf(client, id)).toBe('unknown'));
     expect(sent('cut')).toHaveLength(1);
-    await verifySystem({ owner: token.trim(), as: () => client });
+    await verifySystem(through(client));
     await next.stop('kill');
   }, 180_000);
 });
