@@ -179,17 +179,13 @@ describe('in a cluster', () => {
     expect(await it.list('work?subject=ops:nats')).toMatchObject([{ signal: replies[1].id }]);
   });
 
-  test('a trigger announces work for its agent, and can be the principal of its session', async () => {
+  test('a trigger announces work for its agent, which stays open for an outside agent while there is no model', async () => {
     const { id } = await it.open('single', { service: 'api', severity: 3 });
     expect((await it.system.records()).filter(({ type }) => type === 'work.ready')).toHaveLength(1);
     const bus = await NatsBus.connect(it.system.nats.urlFor('gateway'), 'gateway');
-    const { token } = await bus.call(working.take, { workspace: 'ops', work: id }).finally(() => bus.close());
-    const session = it.system.as(token);
-    expect((await session.get('/v1/status')).body).toMatchObject({
-      owner: 'trigger:single',
-      agent: 'operator',
-    });
-    expect((await session.do('infra:restart', { service: 'api' })).status).toBe(200);
+    const taking = bus.call(working.take, { workspace: 'ops', work: id }).finally(() => bus.close());
+    await expect(taking).rejects.toThrow('no model');
+    expect((await it.list('work?state=open')).map((item) => item.id)).toContain(id);
   });
 
   test('a crash between signal and work item neither loses nor doubles the work', async () => {

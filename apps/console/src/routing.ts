@@ -8,10 +8,13 @@ function subscribe(listener: () => void): () => void {
 }
 
 /** The path and its filters are both in the fragment, so that no server or proxy logs what was looked for. */
-function useAddress(): { path: string; query: string } {
-  const hash = useSyncExternalStore(subscribe, () => location.hash);
+function addressIn(hash: string): { path: string; filters: Filters } {
   const [, path = '/', query = ''] = /^#(\/[^?]*)\??(.*)$/.exec(hash) ?? [];
-  return { path, query };
+  return { path, filters: Object.fromEntries(new URLSearchParams(query)) };
+}
+
+function useAddress(): ReturnType<typeof addressIn> {
+  return addressIn(useSyncExternalStore(subscribe, () => location.hash));
 }
 
 function queryOf(filters: Filters): string {
@@ -35,8 +38,12 @@ export function usePath(): [string, (path: string) => void] {
   return [useAddress().path, go];
 }
 
+/** Reads the address afresh, since another filter may have changed it after the last render. */
+function filter(change: Filters): void {
+  const { path, filters } = addressIn(location.hash);
+  location.replace(`#${path}${queryOf({ ...filters, ...change })}`);
+}
+
 export function useFilters(): [Filters, (change: Filters) => void] {
-  const { path, query } = useAddress();
-  const filters = Object.fromEntries(new URLSearchParams(query));
-  return [filters, (change) => location.replace(`#${path}${queryOf({ ...filters, ...change })}`)];
+  return [useAddress().filters, filter];
 }
