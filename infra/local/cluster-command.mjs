@@ -9,6 +9,10 @@ function parse() {
     .description('Run each service as a process of its own, on a local NATS and PostgreSQL')
     .option('--dir <dir>', 'The charter folder that the first start applies', './charter')
     .option('--data <dir>', 'Where the databases and keys are kept', stateFolder('charter-cluster'))
+    .option(
+      '--from <dir>',
+      'Take over the history in this data folder of `charter serve`, which is then sealed',
+    )
     .option('--port <number>', "The gateway's port; 0 takes a free one", port, 7700)
     .exitOverride(({ exitCode }) => process.exit(exitCode && 2))
     .parse()
@@ -23,7 +27,7 @@ async function serve(startCluster, options) {
     first ||= text.includes('as the first charter');
     process.stderr.write(text.replace(/^(?=.)/gm, `${service.padEnd(15)}| `));
   };
-  const cluster = await startCluster({ dir, data, port: options.port, onOutput });
+  const cluster = await startCluster({ dir, data, port: options.port, from: options.from, onOutput });
 
   const [url] = cluster.urls;
   const lines = [

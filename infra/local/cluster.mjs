@@ -1,7 +1,7 @@
 // `npm run cluster`: one process for each service, on a local NATS and PostgreSQL. Tests use it as a library.
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
+import { copyFile, mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { SERVICE_NAMES } from '../../apps/cli/src/serve/services.ts';
@@ -19,10 +19,11 @@ async function all(promises) {
 /**
  * Starts its own PostgreSQL unless given `databaseUrl`; the log goes there too unless given `logUrl`. `replicas`
  * is a number, or one for each service by name. Gives `urls` (of the gateways), `services` (each name's
- * replicas), `nats`, `postgres` and `stop`.
+ * replicas), `nats`, `postgres` and `stop`. `from` is an embedded system's data folder, whose history it takes over.
  */
 export async function startCluster({ dir, data, port, replicas = 1, env = process.env, onOutput, ...more }) {
-  const { databaseUrl, logUrl, cwd } = more;
+  const { databaseUrl, logUrl, cwd, from } = more;
+  const charter = (...words) => promisify(execFile)(process.execPath, [main(), ...words], { env });
   const services = Object.fromEntries(SERVICE_NAMES.map((name) => [name, []]));
   const cluster = { services };
   // Callers stop before those they call, so that their calls in flight can finish.
@@ -41,9 +42,15 @@ export async function startCluster({ dir, data, port, replicas = 1, env = proces
           (cluster.postgres = server).database('charter'),
         ),
       startNats({ dir: join(data, 'nats') }).then((server) => (cluster.nats = server)),
-      existsSync(join(data, 'owner.token')) ||
-        promisify(execFile)(process.execPath, [main(), 'keys', 'init', keys], { env }),
+      existsSync(join(data, 'owner.token')) || charter('keys', 'init', keys),
     ]);
+    if (from) {
+      const words = ['--data', from, '--to', logUrl ?? database, '--database', database, '--keys', keys];
+      // The failure's own message would repeat the command, with the database's password.
+      await charter('log', 'copy', ...words).catch(({ stderr }) => Promise.reject(new Error(stderr.trim())));
+      if (existsSync(join(from, 'owner.token')))
+        await copyFile(join(from, 'owner.token'), join(data, 'owner.token'));
+    }
     const start = async (service, index, settings) => {
       services[service][index] = await startCharter({
         service,

@@ -206,6 +206,18 @@ test('activity is searched and filtered, and a record is reached by its id', asy
   await see('"Damaged"');
 });
 
+test("a failure is recorded on an action's page, and joins its graph with the note", async () => {
+  const { id, approval } = await refund({ order: 'regretted' });
+  succeeded(await louis.post(`/v1/queue/${approval}/approve`));
+  await ended({ id });
+  await visit(`/why/${id}`);
+  await page.getByRole('button', { name: 'It went wrong' }).click();
+  await page.getByRole('dialog').getByRole('textbox').fill('It was the wrong order');
+  await confirm('It went wrong');
+  await page.locator('.records').getByRole('button', { name: 'Outcome failed' }).click();
+  await see('It was the wrong order');
+});
+
 test('a secret is set, and is nowhere on the page afterwards', async () => {
   await visit('/integrations');
   await row('The charter names it').getByRole('button', { name: 'Set' }).click();

@@ -69,6 +69,9 @@ describe('post-mortems', () => {
       'Nothing checked the amount.',
     );
 
+    const forwards = (await louis.get(`/v1/why/${failed.id}`)).body.nodes;
+    expect(forwards.map((node) => node.id)).toEqual(expect.arrayContaining([outcome, id]));
+
     const agents = (await stopped.session.get(`/v1/why/${stopped.id}`)).body;
     expect(agents.nodes.map((node) => node.id)).toContain(id);
     expect(JSON.stringify(agents.nodes)).not.toMatch(new RegExp(`Nothing checked|${failed.id}`));

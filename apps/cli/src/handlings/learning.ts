@@ -55,6 +55,10 @@ export const importRuns: Handling<'importRuns'> = {
 export const postmortem: Handling<'postmortem'> = {
   render: ({ heldOut, ...report }) =>
     record(report) + (heldOut ? `\nheld out\n${indent(describeBacktest(heldOut))}` : ''),
+  advice: ({ finding }) =>
+    finding === 'no-rule'
+      ? 'If you can see the cause, try it with `charter backtest --match CEL`, then `charter propose` it.'
+      : undefined,
 };
 
 export const propose: Handling<'propose'> = {

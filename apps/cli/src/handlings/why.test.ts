@@ -6,7 +6,7 @@ const graph = {
     { id: 'a', type: 'action', label: 'write"] x' },
     { id: 's', type: 'session', label: 'Tidy\nup' },
     { id: 'g', type: 'grant', label: 'g' },
-    { id: 'o', type: 'outcome', label: 'ok' },
+    { id: 'o', type: 'outcome', label: 'ok', details: { note: 'It held' } },
   ],
   edges: [
     { from: 'a', to: 's', type: 'performed-by' },
@@ -22,7 +22,7 @@ test('the tree draws every edge once, and each record in full once', () => {
     '├─ performed-by → session Tidy\\nup (s)',
     '├─ authorised-by → grant g',
     '│  └─ held-by → s',
-    '└─ ← about outcome ok (o)',
+    '└─ ← about outcome ok: It held (o)',
   ]);
 });
 

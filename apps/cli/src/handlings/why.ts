@@ -6,6 +6,8 @@ import type { Handling } from '../verbs/handling.ts';
 
 type Graph = Output<'why'>;
 
+const LONGEST_NOTE = 200;
+
 interface Branch {
   edge: GraphEdge;
   target: string;
@@ -33,8 +35,12 @@ function branchesFrom(root: string, edges: GraphEdge[]): Map<string, Branch[]> {
   return branches;
 }
 
-function title({ id, type, label, more }: GraphNode): string {
-  return (label && label !== id ? `${type} ${label} (${id})` : `${type} ${id}`) + (more ? ' …' : '');
+function title({ id, type, label, details, more }: GraphNode): string {
+  const note =
+    type === 'outcome' && typeof details?.note === 'string'
+      ? `: ${details.note.slice(0, LONGEST_NOTE).toWellFormed()}`
+      : '';
+  return (label && label !== id ? `${type} ${label}${note} (${id})` : `${type} ${id}`) + (more ? ' …' : '');
 }
 
 export function asTree({ nodes, edges }: Graph): string {

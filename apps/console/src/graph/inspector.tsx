@@ -7,6 +7,7 @@ import { to } from '../routing.ts';
 import { Section } from '../ui/layout.tsx';
 import { Code, Details, Facts, Json, State, Text, When } from '../ui/text.tsx';
 import type { Graph } from './elements.ts';
+import { Verdict } from './verdict.tsx';
 
 /** These are only names at the end of an edge, with no graph of their own. */
 const NAMES = ['member', 'workload', 'service', 'agent', 'trigger', 'source'];
@@ -104,6 +105,7 @@ function ActionContent({ id }: { id: string }): ReactNode {
             Decide it
           </a>
         )}
+        {action.state === 'done' && <Verdict about={id} />}
         {action.args && <Json value={action.args} label="Arguments" />}
         {action.result !== undefined && (
           <>

@@ -1,4 +1,4 @@
-import type { Event } from '@charter/contracts';
+import { kindOf, type Event } from '@charter/contracts';
 import type { Changes } from '@charter/read-models';
 import { draw, link } from './graph.ts';
 
@@ -8,6 +8,9 @@ export function projectLearning(event: Event, changes: Changes): void {
     case 'postmortem.concluded': {
       const { id, finding, trigger, proposal, heuristic, model } = event.facts;
       const node = { id, type: 'post-mortem', label: finding, details: { trigger, model }, shows: true };
+      // So that `why` leads from an action that failed to what was learnt from it.
+      for (const cause of event.causes ?? [])
+        if (kindOf(cause) === 'out') link(changes, cause, { 'examined-in': id });
       return draw(event, changes, node, {
         examined: event.causes,
         'led-to': proposal,

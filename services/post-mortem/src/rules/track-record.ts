@@ -102,7 +102,8 @@ export class TrackRecord {
   }
 
   add(judgment: Judgment, deed: Deed): void {
-    if (deed.stopped && judgment.kind !== 'rejected') return;
+    // An approval counts before its call has started: nothing looks for a promotion when it does.
+    if (deed.stopped && judgment.kind !== 'rejected' && judgment.kind !== 'approved') return;
     const { agent, permission, args } = deed;
     const profile = this.profiles.get(agent);
     const { rule, decision } = judge(profile ? [{ profile }] : [], { permission, args, now: this.now });
