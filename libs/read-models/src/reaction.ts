@@ -1,4 +1,4 @@
-import type { Event, EventType } from '@charter/contracts';
+import { Problem, type Event, type EventType } from '@charter/contracts';
 import { START, type Journal, type Position } from '@charter/event-log';
 import { logger } from '@charter/telemetry';
 import { checkpointId, checkpointOf } from './bookmarks.ts';
@@ -100,8 +100,11 @@ export class Reaction<Type extends EventType = EventType> extends Follower {
         break;
       } catch (err) {
         const { stream, revision } = event as Event;
-        if (!stopping.aborted)
-          logger.error({ err, stream, revision }, `The ${this.title} failed on an event, and will try again`);
+        // An outage, or a shutdown, is no fault of the reaction's, and needs no stack trace.
+        const passing = err instanceof Problem && err.code === 'unavailable';
+        const message = `The ${this.title} failed on an event, and will try again`;
+        if (!passing && !stopping.aborted) logger.error({ err, stream, revision }, message);
+        else if (passing && failures > 0) logger.warn({ cause: err.message, stream, revision }, message);
         task.failing = true;
         await pause(backOff(failures), stopping);
       }

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { flushCompileCache } from 'node:module';
 import { join, resolve } from 'node:path';
 import { GatewayAddress, Listener, ProcessLifecycle, within } from '@charter/hosting';
 import { logger, metrics } from '@charter/telemetry';
@@ -127,4 +128,6 @@ export async function serve(
     throw error;
   }
   await announce(only, running, options.dir, data);
+  // Node otherwise writes it only on a clean exit, and it is after a crash that a quick start matters most.
+  flushCompileCache();
 }
