@@ -79,7 +79,11 @@ export async function tour(owner, size, edition) {
   await mcp('tools/call', { name: 'echo__echo', arguments: args });
   await call(agent, 'POST /v1/can', { permission: 'crm:call:read-1', args });
   await call(agent, 'POST /v1/find', { intent: `read a ledger ${text}`.slice(0, 1_000) });
-  await call(agent, 'POST /v1/screenings', { tool: 'Note', input: args, needs: ['harness:use:Note'] });
+  await call(agent, 'POST /v1/screenings', {
+    tool: 'Note',
+    input: args,
+    needs: [{ verb: 'use', target: ['Note'] }],
+  });
   await call(agent, 'GET /v1/prompt');
   await call(agent, 'GET /v1/permissions');
 
@@ -105,7 +109,12 @@ export async function tour(owner, size, edition) {
   await call(owner, 'PUT /v1/memories/ID', { confidence: 0.5 }, memory);
   await call(owner, 'DELETE /v1/memories/ID', undefined, memory);
 
-  await call(agent, 'POST /v1/records', { kind: 'decision', statement: text });
+  await call(agent, 'POST /v1/records', {
+    kind: 'decision',
+    statement: text,
+    expect: 'It holds',
+    review: '14d',
+  });
   await call(agent, 'GET /v1/questions/ID', undefined, await call(agent, 'POST /v1/questions', { text }));
   await call(agent, 'POST /v1/concerns', { text });
   await call(

@@ -162,6 +162,10 @@ describe('refund under 500 unless it looks like a bribe', () => {
       ]),
     );
     expect(json.missed.map(({ id }) => id)).toEqual([cleared.id, fast.id]);
+
+    // The first window is counted action by action, and the second from daily totals.
+    const routes = async (window) => succeeded(await alice.get(`/v1/triage?since=${window}`)).routes;
+    expect(await routes('20m')).toEqual(await routes('7d'));
   });
 });
 
