@@ -39,32 +39,39 @@ const snapshots = {
 };
 const replica = () => new Streams(decider, journal, snapshots);
 
-function rewrite(revision, change, rehash = true) {
-  const db = new Database(join(dir, 'log.db'));
-  return store.read('s', revision, 1).then(([{ data }]) => {
-    const table = db
-      .prepare("select tbl_name from sqlite_master where sql like '%revision%data%'")
-      .pluck()
-      .get();
-    const edited = change(data);
-    db.prepare(`update ${table} set data = ?, hash = coalesce(?, hash) where data = ?`).run(
-      edited,
-      rehash ? hashOf(edited) : null,
-      data,
-    );
-    db.close();
-  });
-}
-
-beforeEach(async () => {
-  dir = mkdtempSync(join(tmpdir(), 'charter-streams-'));
+async function openLog() {
   store = await openEventStore(`sqlite:${join(dir, 'log.db')}`);
-  [cache, keys, folded] = [new Map(), new Map(), 0];
   journal = new Journal(store, {
     ensure: async (id) => keys.get(id) ?? keys.set(id, randomBytes(32)).get(id),
     find: async (id) => keys.get(id),
+    findAll: async (ids) => ids.map((id) => keys.get(id)),
     destroy: async (id) => void keys.delete(id),
   });
+}
+
+/** With the log closed, since an open one serves its latest events from memory. */
+async function rewrite(revision, change, rehash = true) {
+  const [{ data }] = await store.read('s', revision, 1);
+  await store.close();
+  const db = new Database(join(dir, 'log.db'));
+  const table = db
+    .prepare("select tbl_name from sqlite_master where sql like '%revision%data%'")
+    .pluck()
+    .get();
+  const edited = change(data);
+  db.prepare(`update ${table} set data = ?, hash = coalesce(?, hash) where data = ?`).run(
+    edited,
+    rehash ? hashOf(edited) : null,
+    data,
+  );
+  db.close();
+  await openLog();
+}
+
+beforeEach(() => {
+  dir = mkdtempSync(join(tmpdir(), 'charter-streams-'));
+  [cache, keys, folded] = [new Map(), new Map(), 0];
+  return openLog();
 });
 afterEach(async () => {
   await store.close();

@@ -10,9 +10,6 @@ const TEXT_ROLES = [
   'agent',
   'compute',
   'post-mortem',
-  'gardener',
-  'scientist',
-  'auditor',
 ] as const;
 
 /** A text model cannot stand in for these. */
