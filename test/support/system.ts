@@ -33,7 +33,7 @@ export interface CliOptions {
 
 const jest = globalThis as { CHARTER_TOPOLOGY?: Topology; afterAll?(hook: () => Promise<unknown>): void };
 /** The topology of the Jest project that is running. */
-export const TOPOLOGY = jest.CHARTER_TOPOLOGY ?? 'embedded';
+const TOPOLOGY = jest.CHARTER_TOPOLOGY ?? 'embedded';
 
 const running = new Set<AsyncDisposableStack>();
 jest.afterAll?.(() => Promise.all([...running].map((each) => each.disposeAsync())));

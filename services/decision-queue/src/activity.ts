@@ -22,7 +22,7 @@ import { Records } from './records.ts';
 import { iso, newestFirst, pageOf } from './rules/paging.ts';
 import { holding, SEARCHED } from './rules/search.ts';
 
-export function describeAction(row: Row<'Action'>): RecordedAction {
+function describeAction(row: Row<'Action'>): RecordedAction {
   const { id, action, permission, session, agent, owner } = row;
   return {
     id,

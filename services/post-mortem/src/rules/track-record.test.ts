@@ -1,4 +1,4 @@
-import { parseCharter } from '@charter/charter';
+import { parseCharter, type Charter } from '@charter/charter';
 import { expect, test } from '@jest/globals';
 import { TrackRecord } from './track-record.ts';
 
@@ -9,7 +9,7 @@ members: { louis: { tier: executive } }
 trust: { promote: { approvals: 2, outcomes: 1 } }
 agents: { coder: { permissions: [{ allow: "harness:run:*" }] } }
 `,
-}) as any;
+}) as { charter: Charter };
 
 const call = { action: 'harness:Bash', permission: 'harness:run:make', args: {}, effect: true, price: 0 };
 const deed = (id, stopped) => ({ ...call, id, agent: 'coder', workspace: 'default', at: 1, stopped });
