@@ -30,6 +30,15 @@ const project = (displayName, folders, more) => ({
   ...more,
 });
 
+const system = (topology, files = '*') =>
+  project(topology, [], {
+    testMatch: [`<rootDir>/test/system/${files}.test.ts`],
+    globals: { CHARTER_TOPOLOGY: topology },
+  });
+
+/** A second cluster differs only in its store, and the whole suite on it would double the wait. `test:all` runs that. */
+const CLOSE_TO_THE_STORE = '{approvals,authority,record,how-it-fits}';
+
 export default {
   testTimeout: 60_000,
   // Most of a test's time goes in waiting for other processes, so even two cores keep three busy.
@@ -38,9 +47,9 @@ export default {
   globalTeardown: '<rootDir>/test/support/global-teardown.mjs',
   projects: [
     project('unit', ['apps', 'libs', 'services', 'test/package', 'test/fuzz', 'test/bench']),
-    ...['embedded', 'cluster', 'cluster-esdb'].map((topology) =>
-      project(topology, ['test/system'], { globals: { CHARTER_TOPOLOGY: topology } }),
-    ),
+    system('embedded'),
+    system('cluster'),
+    system('cluster-esdb', process.env.CHARTER_TEST_ALL ? '*' : CLOSE_TO_THE_STORE),
     project('operations', ['test/cluster']),
   ],
 };

@@ -88,6 +88,10 @@ const TASKS = {
     await build();
     await run('node', '--experimental-vm-modules', 'node_modules/jest/bin/jest.js', ...args);
   },
+  'test:all'() {
+    process.env.CHARTER_TEST_ALL = '1';
+    return TASKS.test();
+  },
   async bench() {
     await build();
     await run('node', 'test/bench/main.mjs', ...args);
