@@ -214,7 +214,7 @@ test("a failure is recorded on an action's page, and joins its graph with the no
   await page.getByRole('button', { name: 'It went wrong' }).click();
   await page.getByRole('dialog').getByRole('textbox').fill('It was the wrong order');
   await confirm('It went wrong');
-  await page.locator('.records').getByRole('button', { name: 'Outcome failed' }).click();
+  await page.locator('.inspector').getByRole('button', { name: 'failed', exact: true }).click();
   await see('It was the wrong order');
 });
 

@@ -176,7 +176,7 @@ test('completion follows the commands, their options and their choices', () => {
       .sh(`eval "$(charter completion bash)"; ${presses.join('; ')}`, 'bash')
       .stdout.split('\n'),
   ).toEqual([
-    expect.stringMatching(/^doctor do done\b/),
+    expect.stringMatching(/^doctor done do\b/),
     ...['revoke', '--template', 'starter pull-request-review expenses', 'policy post-mortem', '', ''],
   ]);
 });
