@@ -1,10 +1,11 @@
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { LIMITS, Problem, type Draft } from '@charter/contracts';
 import { currentTraceparent, span, withTraceparent } from '@charter/telemetry';
 import { LRUCache } from 'lru-cache';
 import type { Command, Decider, Sealing, Turn, View } from './decider.ts';
 import { encode } from './envelope.ts';
 import { ArchiveLost, FoldedStream, type Source } from './folded-stream.ts';
+import { gather } from './gather.ts';
 import type { Journal } from './journal.ts';
 import type { Snapshots } from './snapshots.ts';
 import type { StoredRecord } from './store.ts';
@@ -67,7 +68,7 @@ export class Streams<State> {
   private async drain(stream: string, queue: Waiting<State>[]): Promise<void> {
     this.queues.set(stream, queue);
     while (queue.length > 0) {
-      await nextTurn();
+      await gather(queue);
       const batch = queue.splice(0, BATCH);
       try {
         const folded = await this.commit(stream, batch);

@@ -1,3 +1,4 @@
+import { gather } from '../gather.ts';
 import type { StoredRecord } from '../store.ts';
 import type { Outcome } from './phased-store.ts';
 
@@ -12,7 +13,7 @@ interface Waiting {
 
 const GROUP_BYTES = 16 * 1024 * 1024;
 
-/** Gathers the appends of one event-loop turn, and those that arrive during a commit, into one commit. */
+/** Gathers the appends that arrive together, and those that arrive during a commit, into one commit. */
 export class GroupCommit {
   readonly #commit: (appends: Append[]) => Promise<Outcome[]>;
   readonly #queue: Waiting[] = [];
@@ -31,7 +32,7 @@ export class GroupCommit {
 
   #schedule(): void {
     this.#busy = true;
-    setImmediate(() => void this.#flush());
+    void gather(this.#queue).then(() => this.#flush());
   }
 
   async #flush(): Promise<void> {
