@@ -69,7 +69,7 @@ export async function run({ quick, report, cleanUp }) {
   ]) {
     const { ten, many } = await interleave(
       { ten: () => small(page), many: () => large(page) },
-      quick ? 3 : 11,
+      quick ? 3 : 5,
     );
     rows.push({ page, 'ten, ms': ten.ms, 'many, ms': many.ms, ratio: many.ms / ten.ms });
   }

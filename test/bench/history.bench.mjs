@@ -1,11 +1,22 @@
 // Whether anything takes more time or memory after a million actions than after ten thousand.
-import { statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { succeeded } from '../support/client.ts';
 import { overHttp } from './echo.mjs';
 import { lengthOf, serveHistory, SHORT } from './history.mjs';
 import { asking, interleave, load, timed } from './load.mjs';
 import { caughtUp, residentMiB } from './serve.mjs';
+
+const IDLE_SHARE = 0.1;
+
+/** The last outcomes set off a look for promotions. If each life cut that short, the next would begin it again. */
+async function untilIdle(server) {
+  const { child } = await server.start();
+  const busySeconds = () => parseInt(readFileSync(`/proc/${child.pid}/schedstat`, 'utf8')) / 1e9;
+  for (let before = -Infinity; busySeconds() - before > IDLE_SHARE; await sleep(1_000))
+    before = busySeconds();
+}
 
 /** One life of a server: its start, up to the oldest session's next action, and then each kind of work. */
 async function life({ url, owner, veteran, server, first }, count) {
@@ -36,6 +47,7 @@ export async function run(context) {
   const histories = {};
   for (const [name, actions] of Object.entries({ short: SHORT, long: lengthOf(context) })) {
     histories[name] = await serveHistory(context, actions);
+    await untilIdle(histories[name].server);
     await histories[name].server.stop();
   }
   const { actions, data } = histories.long;
