@@ -71,15 +71,13 @@ export class Analyst {
     const { deeds, fault, account } = incident;
     const about = [...new Set(deeds.map(({ agent }) => agent))];
     const { system } = assemblePrompt(charter.constitution, { agent: 'post-mortem', workspace, about });
-    const actions = deeds
-      .slice(-SHOWN.actions)
-      .map(({ agent, action, permission, args, stopped }) => ({
-        agent,
-        action,
-        permission,
-        stopped,
-        args: clipped(args),
-      }));
+    const actions = deeds.slice(-SHOWN.actions).map(({ agent, action, permission, args, stopped }) => ({
+      agent,
+      action,
+      permission,
+      stopped,
+      args: clipped(args),
+    }));
     const parts = Object.entries({ ...account, fault }).filter(([, value]) => value !== undefined);
     const content = [
       ...parts.map(([name, value]) => asData(name, clipped(value))),
