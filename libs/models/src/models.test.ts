@@ -6,6 +6,7 @@ import { z } from 'zod';
 import { startUpstream } from '../../../test/support/upstream.ts';
 import { startScriptedModel } from '../testing/scripted-model.ts';
 import { asData, Models } from './index.ts';
+import { requestBodyFor } from './request-body.ts';
 
 const KEY = 'sk-model-0123456789';
 const server = await startScriptedModel();
@@ -78,6 +79,16 @@ const local: Model = { ...base, provider: 'openai-compatible', price: { input: 1
 test('reads JSON that a local model wraps in thoughts and a code fence', async () => {
   server.script = () => ({ text: '<think>hmm</think>\n```json\n{"fine": false}\n```' });
   expect((await models.answer(local, ask(), verdict)).value).toEqual({ fine: false });
+});
+
+test('names the limit on an answer as each server wants it', async () => {
+  server.script = () => ({ text: 'Yes.' });
+  await models.complete(local, ask());
+  expect(server.asked.at(-1)).toMatchObject({ body: { max_tokens: 50 } });
+  expect(requestBodyFor('https://api.openai.com/v1', { model: 'm', max_tokens: 50 })).toEqual({
+    model: 'm',
+    max_completion_tokens: 50,
+  });
 });
 
 test('embeds texts in order', async () => {

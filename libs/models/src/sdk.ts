@@ -18,6 +18,7 @@ import {
 } from 'ai';
 import type { z } from 'zod';
 import type { Answer, Commission, Completion, Picture, Prompt, Tool } from './models.ts';
+import { requestBodyFor } from './request-body.ts';
 import { ModelFailure, spendOf, type Spend } from './spend.ts';
 
 export interface Connection {
@@ -41,6 +42,7 @@ function compatible({ config, apiKey }: Connection): OpenAICompatibleProvider {
     apiKey,
     fetch: directFetch,
     supportsStructuredOutputs: config.jsonSchema,
+    transformRequestBody: (body) => requestBodyFor(config.url ?? '', body),
   });
 }
 
