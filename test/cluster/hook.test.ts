@@ -223,3 +223,8 @@ test('a session that has timed out is renewed from the login', async () => {
   expect(one.session).toBe(two.session);
   expect(one.session).not.toBe(brief.id);
 });
+
+test('a PowerShell command is judged as a command, and never runs unasked', async () => {
+  expect((await hook(event('PowerShell', { command: 'npm test' }))).code).toBe(BLOCKED);
+  expect(await latest()).toMatchObject({ permission: 'harness:run:npm/test', state: 'pending' });
+});

@@ -46,7 +46,7 @@ class Survey {
   /** Any `cd` may fail or be skipped, so a relative path is judged from every folder that it could start in. */
   private folders: string[];
 
-  constructor({ tool, input, cwd }: ToolUse) {
+  constructor({ tool, input, cwd, foreign = false }: ToolUse) {
     this.screening = {
       tool,
       input,
@@ -54,7 +54,7 @@ class Survey {
       needs: [],
       mentions: [],
       searches: [],
-      opaque: false,
+      opaque: foreign,
       barred: false,
     };
     const start = typeof input.dir_path === 'string' && 'command' in input ? input.dir_path : '.';

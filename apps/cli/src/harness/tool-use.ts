@@ -11,6 +11,8 @@ export interface ToolUse {
   cwd: string;
   input: Fields;
   script?: string;
+  /** The script is not Bash. Reading it as Bash can still find what is denied, but never all that it does. */
+  foreign?: boolean;
   reads?: string[];
   /** Folders or files whose whole content it looks through. */
   searches?: string[];
@@ -70,6 +72,7 @@ const glob = (input: Fields): Partial<ToolUse> => ({
 /** The harnesses' names for their tools do not clash, so one table serves all three. */
 const TOOLS = new Map<string, (input: Fields) => Partial<ToolUse>>([
   ['Bash', shell],
+  ['PowerShell', (input) => ({ ...shell(input), foreign: true })],
   ['Read', read],
   ['Write', write],
   ['Edit', write],
