@@ -26,8 +26,6 @@ export async function startTelemetry(serviceName: string): Promise<() => Promise
     import('@opentelemetry/sdk-node'),
     import('@opentelemetry/resources'),
   ]);
-  const warn = (message: string): void => logger.warn(`OpenTelemetry: ${message}`);
-  diag.setLogger({ error: warn, warn, info: warn, debug: warn, verbose: warn }, DiagLogLevel.WARN);
   const sdk = new NodeSDK({
     resource: resources
       .defaultResource()
@@ -37,6 +35,12 @@ export async function startTelemetry(serviceName: string): Promise<() => Promise
     ...(!traces && { spanProcessors: [] }),
     ...(!metrics && { metricReaders: [] }),
   });
+  // Only now, since with OTEL_LOG_LEVEL the constructor installs a logger that would write past the redactor.
+  const warn = (message: string): void => logger.warn(`OpenTelemetry: ${message}`);
+  diag.setLogger(
+    { error: warn, warn, info: warn, debug: warn, verbose: warn },
+    { logLevel: DiagLogLevel.WARN, suppressOverrideMessage: true },
+  );
   sdk.start();
   if (traces) recordSpans();
   if (metrics) recordMetrics();
